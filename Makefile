@@ -1,0 +1,116 @@
+# The build tree has the layout of an installation, so everything runs from it as it is.
+# Each folder's module.mk adds to PROGRAMS, DATA, SHARED_SOURCES, TEST_PROGRAMS and BENCHMARKS.
+
+VERSION := 0.1.0
+prefix ?= /usr/local
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all deps install test test-programs test-unit test-sanitized test-cmd test-slurm
+.PHONY: bench lint format clean
+
+# Expanded when a recipe runs, so that "make deps all" sees what deps has just installed.
+package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+package_libs = $(shell $(PKG_CONFIG) --libs $(1))
+once = $(eval $(1) := $(2))$($(1))
+
+PACKAGES := glib-2.0 hdf5 jansson hwloc libxml-2.0 sqlite3 zlib
+PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,$(call package_cflags,$(PACKAGES)))
+GLIB_LIBS = $(call package_libs,glib-2.0) -lm
+HDF5_LIBS ?= $(call package_libs,hdf5)
+RECORD_LIBS = $(HDF5_LIBS) $(call package_libs,jansson) $(GLIB_LIBS)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
+	-Wformat=2 -Wvla -Wundef $(if $(WERROR),-Werror)
+PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DNPERF_VERSION='"$(VERSION)"' -I. $(PACKAGE_CFLAGS)
+COMPILE = $(CC) $(PROJECT_CFLAGS) $(WARNINGS) -fPIC -fstack-protector-strong $(CPPFLAGS) \
+	$(CFLAGS) $(MODULE_CFLAGS) $(SANITIZE)
+LINK = $(CC) $(CFLAGS) $(SANITIZE) -Wl,--as-needed -Wl,-z,relro -Wl,-z,now $(LDFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+# Code that several programs or the unit tests link; each takes only what it calls.
+ARCHIVE := $(BUILD)/obj/libnperf.a
+SHARED_SOURCES :=
+SHARED_LIBS = $(call package_libs,hwloc libxml-2.0 sqlite3 zlib) $(RECORD_LIBS)
+PROGRAMS :=
+DATA :=
+TEST_PROGRAMS :=
+BENCHMARKS := $(wildcard tests/bench/*.sh)
+
+include $(sort $(wildcard */module.mk */*/module.mk))
+
+all: $(PROGRAMS) $(DATA)
+
+deps:
+	@scripts/deps.sh
+
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(ARCHIVE): $(call objects,$(SHARED_SOURCES))
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+install: all
+	for file in $(PROGRAMS:$(BUILD)/%=%); do \
+		install -D -m 755 $(BUILD)/$$file "$(DESTDIR)$(prefix)/$$file" || exit; done
+	for file in $(DATA:$(BUILD)/%=%); do \
+		install -D -m 644 $(BUILD)/$$file "$(DESTDIR)$(prefix)/$$file" || exit; done
+
+# One program per tests/unit/*_test.c; "make test-unit UNIT=record" runs one of them.
+UNIT ?= $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c))
+UNIT_TESTS := $(UNIT:%=$(BUILD)/tests/%_test)
+
+$(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(SHARED_LIBS)
+
+test-unit: $(UNIT_TESTS) $(DATA)
+	@prove --exec '' $(UNIT_TESTS)
+
+test-programs: all $(TEST_PROGRAMS)
+
+test-cmd: test-programs
+	@NPERF_BUILD=$(abspath $(BUILD)) prove --exec 'bats --tap' tests/cmd/*.bats
+
+test-slurm: test-programs
+	@NPERF_BUILD=$(abspath $(BUILD)) prove --exec 'bats --tap' tests/slurm/*.bats
+
+test-sanitized:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test-unit
+
+# One after the other: several tests judge how busy the CPUs were.
+test: test-programs $(UNIT_TESTS)
+	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) --no-print-directory test-sanitized
+	@$(MAKE) --no-print-directory test-cmd
+	@$(MAKE) --no-print-directory test-slurm
+
+bench: test-programs
+	@for script in $(BENCHMARKS); do NPERF_BUILD=$(abspath $(BUILD)) $$script || exit; done
+
+# "make lint FILES='a.c b.sh'" checks only those.
+FILES ?= $(shell find * .ci -path $(BUILD) -prune -o -path build -prune -o -type f -print)
+C_FILES = $(filter %.c %.h,$(FILES))
+SCRIPTS = $(filter %.sh %.bash %.bats .ci/run,$(FILES))
+
+lint:
+	@echo $(C_FILES) | xargs -r clang-format --dry-run -Werror
+	@echo $(SCRIPTS) | xargs -r shellcheck -x
+	@echo $(filter %.c,$(C_FILES)) | xargs -r -n 1 | xargs -r -P "$$(nproc)" -I FILE \
+		clang-tidy --quiet FILE -- $(PROJECT_CFLAGS) $(LINT_CFLAGS) -fno-caret-diagnostics
+
+format:
+	@echo $(C_FILES) | xargs -r clang-format -i
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,1 @@
+SHARED_SOURCES += $(wildcard common/*.c)

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From what a user names to a summary. */
+#pragma once
+
+#include "report/analysis/summary.h"
+
+/* The store, the machines and the thresholds. Summaries point to its machines, so it must outlive
+ * them. */
+typedef struct analyzer Analyzer;
+
+/* machine is what --machine gave, or NULL to match each job's nodes. The configuration must
+ * outlive the analyzer. */
+Analyzer *analyzer_new(const Config *config, const char *machine, GError **error);
+void analyzer_free(Analyzer *analyzer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyzer, analyzer_free)
+
+/* One job. names ends with NULL and holds one id in any spelling, "last" or a job's folder; or
+ * record files; or foreign files of one run. A damaged record among sound ones becomes a note. */
+Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError **error);
+
+/* One job whose records (Record *) are in memory. */
+Summary *analyzer_summarize_records(Analyzer *analyzer, GPtrArray *records, GError **error);
+
+/* The folders (char *) of the user's own jobs or of all that the user may read, newest first.
+ * Empty if the store is not there. */
+GPtrArray *analyzer_list_jobs(const Analyzer *analyzer, bool all_users, GError **error);

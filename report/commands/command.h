@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The subcommands of nperf, and the options that they share. A subcommand is one file and one
+ * line in main.c. */
+#pragma once
+
+#include "common/config.h"
+
+#include <stdio.h>
+
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_XML,
+    FORMAT_HTML,
+    FORMAT_JSON,
+    FORMAT_CSV,
+} Format;
+
+/* Which shared options a command takes besides --config. */
+typedef enum {
+    TAKES_STORE = 1 << 0,
+    TAKES_MACHINE = 1 << 1,
+    TAKES_OUTPUT = 1 << 2,  /* -o */
+    TAKES_FORMAT = 1 << 3,  /* --format; without it, the ending of -o FILE decides */
+    TAKES_CSV = 1 << 4,     /* csv among the formats */
+    TAKES_COMMAND = 1 << 5, /* options end at the first operand */
+} Takes;
+
+typedef struct {
+    Config *config;      /* from --config or $NPERF_CONFIG, with --store applied */
+    const char *machine; /* or NULL */
+    const char *output;  /* or NULL */
+    Format format;
+    bool format_given; /* by --format */
+    char **operands;   /* ends with NULL */
+    int operand_count;
+} Invocation;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* for the usage line: "JOB..." */
+    const char *summary;  /* one line */
+    const char *examples; /* for --help: lines that begin with two blanks */
+    Takes takes;
+    const GOptionEntry *options; /* its own; or NULL */
+
+    /* Returns the exit status. If it sets *error, main prints that. */
+    int (*run)(const Invocation *invocation, GError **error);
+} Command;
+
+enum {
+    EXIT_USAGE = 2
+};
+
+/* Writes the bytes to the file of -o, which is replaced whole or not at all, or else to standard
+ * output. */
+bool command_write(const Invocation *invocation, const GString *bytes, GError **error);
+
+/* Whether the output goes to a terminal that wants colour. */
+bool command_wants_colour(const Invocation *invocation);
+
+/* Prints "nperf: " and a line to standard error, with control characters made harmless. */
+void command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+extern const Command run_command;
+extern const Command report_command;
+extern const Command list_command;
+extern const Command import_command;
+extern const Command machine_command;
+extern const Command cluster_command;
+extern const Command scaling_command;
+extern const Command compare_command;
+extern const Command prune_command;
+extern const Command doctor_command;
