@@ -1,0 +1,116 @@
+# For tests and benchmarks on a private Slurm cluster with nperf installed. A bats file says:
+#
+#   load ../helpers
+#   load helpers
+#   setup_file() { CLUSTER_NODES=2 start_nperf_cluster; }
+#   teardown_file() { stop_nperf_cluster; }
+#
+# A plain script sets ROOT and BUILD and sources this file. cluster.sh describes the CLUSTER_
+# variables.
+# shellcheck shell=bash
+
+CLUSTER=$ROOT/tests/slurm/cluster.sh
+
+# Installs nperf where every user can read it, and exports:
+#   PREFIX  the installation      CONFIG  its nperf.conf; append to it at will
+#   STORE   the shared store      WORK    the users' working folder
+# A test that needs these paths for the cluster's settings calls it before start_nperf_cluster.
+install_nperf() {
+    CLUSTER_DIR=$(mktemp -d /tmp/nperf.XXXXXX)
+    PREFIX=$CLUSTER_DIR/nperf
+    export CLUSTER_DIR PREFIX CONFIG=$PREFIX/etc/nperf/nperf.conf
+    export STORE=$CLUSTER_DIR/store WORK=$CLUSTER_DIR/work
+    chmod 755 "$CLUSTER_DIR"
+    # "-o all" takes the build as it is, whatever flags it was made with.
+    MAKEFLAGS='' make -s -C "$ROOT" -o all install BUILD="$BUILD" prefix="$PREFIX" DESTDIR= || return
+    install -d "$PREFIX/etc/nperf" "$PREFIX/tests"
+    install -d -m 1777 "$STORE" "$WORK"
+    printf '[nperf]\nstore=%s\nruntime_dir=%s\n' "$STORE" "$CLUSTER_DIR/run" |
+        install -m 644 /dev/stdin "$CONFIG"
+}
+
+# share FILE...: copies programs or data to $PREFIX/tests, since jobs may be unable to read the
+# checkout.
+share() {
+    install -m 755 "$@" "$PREFIX/tests"
+}
+
+# start_nperf_cluster [PLUGIN_ARGUMENT...]
+start_nperf_cluster() {
+    [ -n "${CLUSTER_DIR:-}" ] || install_nperf || return
+    CLUSTER_PLUGSTACK="optional $PREFIX/lib/slurm/nperf.so config=$CONFIG $*" "$CLUSTER" start
+}
+
+stop_nperf_cluster() {
+    [ -n "${CLUSTER_DIR:-}" ] || return 0
+    "$CLUSTER" stop
+    rm -rf "$CLUSTER_DIR"
+    unset CLUSTER_DIR
+}
+
+need_root() {
+    [ "$(id -u)" = 0 ] || skip "this needs a cluster that root has started"
+}
+
+# as_user COMMAND..., as_admin COMMAND...: inside the cluster, in $WORK, for at most 90 s.
+as_user() {
+    "$CLUSTER" user timeout -k 2 90 "$@"
+}
+
+as_admin() {
+    "$CLUSTER" run timeout -k 2 90 "$@"
+}
+
+user_nperf() {
+    as_user "$PREFIX/bin/nperf" "$@"
+}
+
+# eventually COMMAND...: tries for up to 60 s.
+eventually() {
+    local end=$((SECONDS + 60))
+    until "$@"; do
+        [ $SECONDS -lt $end ] || { echo "never true: $*" >&2 && return 1; }
+        sleep 0.1
+    done
+}
+
+# submit SBATCH_ARGUMENT...: prints the job's id. The script may come on standard input. The job
+# writes to $WORK/ID.out and $WORK/ID.err.
+submit() {
+    as_user sbatch --parsable --output=%j.out --error=%j.err "$@"
+}
+
+has_left_queue() {
+    [ -z "$(as_admin squeue --noheader --jobs="$1" 2>/dev/null)" ]
+}
+
+wait_for_job() {
+    eventually has_left_queue "$1"
+}
+
+# run_job SBATCH_ARGUMENT...: submits, waits and prints the id.
+run_job() {
+    local job
+    job=$(submit "$@") && wait_for_job "$job" && echo "$job"
+}
+
+# job_field ID NAME: from scontrol, such as JobState or ExitCode.
+job_field() {
+    as_admin scontrol show job "$1" | grep -oP "(^| )$2=\K\S*"
+}
+
+nodes_are_up() {
+    [ -z "$(as_admin sinfo --noheader --list-reasons)" ]
+}
+
+# records ID: the paths of a job's records, a line each.
+records() {
+    find "$STORE" -name '*.h5' \( -path "*/$1/*" -o -path "*/$1@*" \) | sort
+}
+
+# summarize JOB [ARGUMENT...]: writes the user's XML summary to a file and prints its path.
+summarize() {
+    local file
+    file=$(mktemp "$CLUSTER_DIR/summary.XXXXXX")
+    user_nperf report --format xml "$@" >"$file" && echo "$file"
+}
