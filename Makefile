@@ -21,7 +21,9 @@ once = $(eval $(1) := $(2))$($(1))
 PACKAGES := glib-2.0 hdf5 jansson hwloc libxml-2.0 sqlite3 zlib
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,$(call package_cflags,$(PACKAGES)))
 GLIB_LIBS = $(call package_libs,glib-2.0) -lm
-HDF5_LIBS ?= $(call package_libs,hdf5)
+# Static, because Debian's shared HDF5 loads curl, TLS and LDAP into a process that starts as root,
+# and takes 6 ms over it at every step. "make HDF5_LIBS=-lhdf5" links a shared one.
+HDF5_LIBS ?= $(shell $(PKG_CONFIG) --libs-only-L hdf5) -l:libhdf5.a -lsz -lz
 RECORD_LIBS = $(HDF5_LIBS) $(call package_libs,jansson) $(GLIB_LIBS)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \

@@ -19,7 +19,7 @@ Record *record_load(const char *path, GError **error);
 bool record_save(const Record *record, int folder, const char *name, GError **error);
 
 /* The file of a record that still grows. It is uncompressed and has room for further rows, which
- * are written in place without HDF5: that costs two system calls, and no kill can tear it. */
+ * are written in place without HDF5: that costs two writes, and no kill can tear it. */
 typedef struct live_file LiveFile;
 
 /* Writes nothing yet. The folder stays the caller's, and must stay open. */

@@ -10,9 +10,12 @@
 /* The configured store, or else "nperf" in the user's XDG data folder. The caller frees it. */
 char *store_path(const Config *config);
 
+/* The effective user's folder in it. The caller frees it. */
+char *store_user_path(const char *store);
+
 /* Opens the folder of the record's job for the effective user, and makes what is missing of the
  * path. It follows no link below the store and refuses a folder that belongs to someone else.
- * Returns a descriptor, or -1. */
+ * Returns an O_PATH descriptor, or -1. */
 int store_open_job(const char *store, const Record *record, GError **error);
 
 /* The record's file name. It holds the step's start, so a reused id overwrites nothing. */
