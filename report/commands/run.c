@@ -33,11 +33,11 @@ static void send_count(Collector *collector, const char *name, double value)
 
 static void send_cpus(Collector *collector)
 {
-    cpu_set_t mask[RECORD_MAX_CPUS / CPU_SETSIZE];
-    if (sched_getaffinity(0, sizeof mask, mask) != 0)
+    unsigned long mask[RECORD_MAX_CPUS / (CHAR_BIT * sizeof(long))];
+    if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
         return;
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
-    hwloc_bitmap_from_ulongs(cpus, sizeof mask / sizeof(long), (const unsigned long *)mask);
+    hwloc_bitmap_from_ulongs(cpus, G_N_ELEMENTS(mask), mask);
     g_autofree char *list = NULL;
     hwloc_bitmap_list_asprintf(&list, cpus);
     send_fact(collector, FACT_JOB_CPUS, list);
