@@ -1,0 +1,1 @@
+$(call objects,report/render/page.c): report/render/page.css report/render/page.js
