@@ -72,6 +72,13 @@ Node *page_section(Node *parent, const char *heading, const char *explanation)
     return section;
 }
 
+Node *page_details(Node *parent, const char *summary)
+{
+    Node *details = node_add(parent, "details", NULL);
+    node_add_text(details, "summary", NULL, summary);
+    return details;
+}
+
 Node *page_tile(Node *tiles, const char *label, const char *value, const char *explanation)
 {
     Node *tile = node_add(tiles, "div", "tile");

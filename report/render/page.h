@@ -13,6 +13,9 @@ Document *page_new(const char *title, const char *subtitle, Node **body);
 /* A card with a heading and, unless NULL, a paragraph that explains it. */
 Node *page_section(Node *parent, const char *heading, const char *explanation);
 
+/* A block that opens on a click. */
+Node *page_details(Node *parent, const char *summary);
+
 /* One large figure, in a parent of class "tiles". */
 Node *page_tile(Node *tiles, const char *label, const char *value, const char *explanation);
 

@@ -216,7 +216,7 @@ static void write_html_cell(Node *row, const TableColumn *column, const Cell *ce
         node = node_add(node, "a", NULL);
         node_set(node, "href", cell->link);
     }
-    if (cell->tone != TONE_PLAIN)
+    if (cell->text && cell->tone != TONE_PLAIN)
         node = node_add(node, "span", tone_class(cell->tone));
     g_autofree char *text = text_shorten(cell->text ? cell->text : "\u2013", HTML_MAX_CELL);
     node_append(node, text);

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Where a job's time went: by kind of code, by function, and inside the core. */
+#include "report/render/job_sections.h"
+#include "report/render/page.h"
+#include "report/render/wording.h"
+
+enum {
+    MAX_FUNCTIONS = 12,
+    MAX_FUNCTION_WIDTH = 200,
+};
+
+static const double LEAST_SHARE = 0.005;
+
+static void add_share(Node *bars, const char *label, double share, const char *class)
+{
+    if (share >= LEAST_SHARE)
+        page_bar(bars, label, share, percent(share).text, class);
+}
+
+static Node *add_bars(Node *section, const char *heading)
+{
+    node_add_text(section, "h3", NULL, heading);
+    return node_add(section, "div", "bars");
+}
+
+static void add_allocation(Node *section, const Part *part)
+{
+    const double used = part_value(part, METRIC_CPU_UTILIZATION);
+    if (!isfinite(used))
+        return;
+    /* Each is 0 if it is not known. */
+    const double kernel =
+        fmin(fmax(part_value(part, METRIC_CPU_SYSTEM) / part_value(part, METRIC_CPU_BUSY), 0), 1);
+    Node *bars = add_bars(section, "Of the allocated core time");
+    add_share(bars, "Running the program", used * (1 - kernel), "accent");
+    add_share(bars, "In the operating system", used * kernel, "accent");
+    add_share(bars, "Unused", 1 - used, "neutral");
+}
+
+/* The metrics from first to last in the table, as shares of the sampled time. */
+static void add_sampled(Node *section, const Part *part, const char *heading, Metric first,
+                        Metric last, const char *class)
+{
+    Node *bars = NULL;
+    for (Metric metric = first; metric <= last; metric++) {
+        const double share = part_value(part, metric) / part_value(part, METRIC_TIME_SAMPLED);
+        if (!isfinite(share) || share < LEAST_SHARE)
+            continue;
+        if (!bars)
+            bars = add_bars(section, heading);
+        add_share(bars, metric_label(metric), share, class);
+    }
+}
+
+static void add_functions(Node *parent, const GArray *functions)
+{
+    if (functions->len == 0)
+        return;
+    Node *section = page_section(parent, "Busiest functions",
+                                 "Their shares of the sampled CPU time. Tuning pays at the top.");
+    Node *bars = node_add(section, "div", "bars code");
+    for (guint i = 0; i < MIN(functions->len, MAX_FUNCTIONS); i++) {
+        const FunctionShare *function = &g_array_index(functions, FunctionShare, i);
+        g_autofree char *name = text_shorten(function->name, MAX_FUNCTION_WIDTH);
+        page_bar(bars, name, function->share, percent(function->share).text, series_class(2));
+    }
+}
+
+static void add_topdown(Node *parent, const Part *part)
+{
+    if (!isfinite(part_value(part, METRIC_TOPDOWN_RETIRING)))
+        return;
+    Node *section = page_section(parent, "Inside the cores (top-down)",
+                                 "In each cycle a core has a few slots in which to start "
+                                 "instructions. This shows how many did work, and why the others "
+                                 "stayed empty.");
+    Node *bars = node_add(section, "div", "bars");
+    for (Metric metric = METRIC_TOPDOWN_RETIRING; metric <= METRIC_TOPDOWN_CORE; metric++) {
+        const bool is_detail = metric > METRIC_TOPDOWN_BACKEND;
+        g_autofree char *label = g_strconcat(is_detail ? "\u21b3 " : "", metric_label(metric), NULL);
+        add_share(bars, label, part_value(part, metric),
+                  metric == METRIC_TOPDOWN_RETIRING ? "good"
+                  : is_detail                       ? "neutral"
+                                                    : "warning");
+    }
+}
+
+void add_time_sections(Node *parent, const Summary *summary)
+{
+    const Part *part = summary->whole;
+    if (isfinite(part_value(part, METRIC_CPU_UTILIZATION)) ||
+        part_value(part, METRIC_TIME_SAMPLED) > 0) {
+        Node *section = page_section(parent, "Where the time went", NULL);
+        add_allocation(section, part);
+        add_sampled(section, part, "Of the CPU time, by kind of code", METRIC_TIME_OWN,
+                    METRIC_TIME_KERNEL, series_class(2));
+        add_sampled(section, part, "By kind of loop (one can be of several)", METRIC_TIME_SCALAR,
+                    METRIC_TIME_CACHE_STREAM, series_class(3));
+    }
+    add_functions(parent, summary->functions);
+    add_topdown(parent, part);
+}
