@@ -100,7 +100,8 @@ job_field() {
 }
 
 nodes_are_up() {
-    [ -z "$(as_admin sinfo --noheader --list-reasons)" ]
+    local reasons
+    reasons=$(as_admin sinfo --noheader --list-reasons) && [ -z "$reasons" ]
 }
 
 # records ID: the paths of a job's records, a line each.

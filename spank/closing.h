@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The lines that end a job's standard error. */
+#pragma once
+
+#include "spank/child.h"
+#include "spank/settings.h"
+
+typedef struct {
+    const char *job;                /* as "nperf report" takes it */
+    const char *store;              /* NULL or empty: the configured one */
+    const Identity *identity;       /* whom the report runs as; NULL: the caller */
+    const char *const *environment; /* the report's */
+} Closing;
+
+/* Prints the verdict if it is ready within 2 s, and in any case the command for the full report. */
+void closing_print(const Settings *settings, const Closing *closing);

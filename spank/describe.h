@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Tells the collector the facts of a step. Whatever decides what may be measured (the user, the
+ * CPUs, job.exclusive) comes from Slurm. Names and sizes come from the job's environment. */
+#pragma once
+
+#include "spank/collector.h"
+#include "spank/job.h"
+
+void describe_step(spank_t spank, const Job *job, Collector *collector);
+
+/* Slurm may have left the time limit out of the environment until a task has ended. */
+void describe_end(spank_t spank, int exit_code, Collector *collector);
