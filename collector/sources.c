@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "collector/sources.h"
 
-#pragma weak os_source
 #pragma weak counters_source
 #pragma weak code_source
 

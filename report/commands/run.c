@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* nperf run: the collection of a Slurm step, for a command without Slurm. */
+#include "collector/source.h"
 #include "common/control.h"
 #include "common/error.h"
 #include "common/options.h"
@@ -94,6 +95,7 @@ static int run_main(const Invocation *invocation, GError **error)
     child_run(&child);
     if (collector && !failure) {
         send_count(collector, FACT_STEP_EXIT, child.status);
+        send_count(collector, FACT_STEP_MOST_RESIDENT, child.most_rss);
         collector_ask(collector, CONTROL_STOP, CONTROL_DONE, &failure);
     }
     child_reap(&child);

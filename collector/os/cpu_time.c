@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "collector/os/cpu_time.h"
+
+#include "collector/os/spread.h"
+
+#include <hwloc/linux.h>
+#include <string.h>
+
+/* Of an interval. Below it, a thread is a helper whose place says nothing about the binding. */
+static const double NOTABLE_SHARE = 0.05;
+
+/* The totals of children come in two counts of 10 ms. */
+static const double ROUNDING_SECONDS = 0.02;
+
+typedef struct {
+    int column;
+    double seconds;
+    hwloc_bitmap_t seen;
+} Task;
+
+struct cpu_time {
+    const Step *step;
+    int busy_column, system_column;
+    Task *tasks;
+    int cpu_count;    /* the node's highest number and one */
+    int *cpu_columns; /* -1 for a CPU outside the step, until a thread is found there */
+    double *placed;
+    hwloc_bitmap_t likely; /* for the time that no live thread accounts for */
+    GHashTable *programs;  /* name to seconds (double *) */
+    double cgroup_seconds;
+};
+
+static int add_column(const Step *step, Metric metric, Scope scope, int index)
+{
+    return record_add_column(step->record, (Column){metric, ORIGIN_OS, scope, index, NULL});
+}
+
+CpuTime *cpu_time_new(const Step *step)
+{
+    CpuTime *self = g_new0(CpuTime, 1);
+    self->step = step;
+    self->busy_column = add_column(step, METRIC_CPU_BUSY, SCOPE_STEP, 0);
+    self->system_column = add_column(step, METRIC_CPU_SYSTEM, SCOPE_STEP, 0);
+    self->tasks = g_new(Task, step->task_count);
+    for (int task = 0; task < step->task_count; task++)
+        self->tasks[task] = (Task){.column = add_column(step, METRIC_CPU_BUSY, SCOPE_TASK, task),
+                                   .seen = hwloc_bitmap_alloc()};
+    self->cpu_count = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(step->topology)) + 1;
+    self->cpu_columns = g_new(int, self->cpu_count);
+    for (int cpu = 0; cpu < self->cpu_count; cpu++)
+        self->cpu_columns[cpu] = hwloc_bitmap_isset(step->cpus, cpu)
+                                     ? add_column(step, METRIC_CPU_BUSY, SCOPE_CPU, cpu)
+                                     : -1;
+    self->placed = g_new(double, self->cpu_count);
+    self->likely = hwloc_bitmap_alloc();
+    self->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return self;
+}
+
+void cpu_time_free(CpuTime *self)
+{
+    for (int task = 0; task < self->step->task_count; task++)
+        hwloc_bitmap_free(self->tasks[task].seen);
+    hwloc_bitmap_free(self->likely);
+    g_hash_table_unref(self->programs);
+    g_free(self->tasks);
+    g_free(self->cpu_columns);
+    g_free(self->placed);
+    g_free(self);
+}
+
+static bool is_cpu(const CpuTime *self, int cpu)
+{
+    return cpu >= 0 && cpu < self->cpu_count;
+}
+
+static void credit_program(CpuTime *self, const char *name, double seconds)
+{
+    double *total = g_hash_table_lookup(self->programs, name);
+    if (!total) {
+        total = g_new0(double, 1);
+        g_hash_table_insert(self->programs, g_strdup(name), total);
+    }
+    *total += seconds;
+}
+
+/* Children and threads that have ended ran where the process may. */
+static void add_likely_cpus(CpuTime *self, pid_t pid)
+{
+    hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+    if (hwloc_linux_get_tid_cpubind(self->step->topology, pid, allowed) == 0)
+        hwloc_bitmap_or(self->likely, self->likely, allowed);
+    hwloc_bitmap_and(self->likely, self->likely,
+                     hwloc_topology_get_topology_cpuset(self->step->topology));
+    hwloc_bitmap_free(allowed);
+}
+
+/* Returns its CPU time. */
+static double count_process(CpuTime *self, const Process *process, double seconds)
+{
+    const double used = process->change[TALLY_CPU] + process->change[TALLY_CHILD_CPU];
+    Task *task = process->task == NO_TASK ? NULL : &self->tasks[process->task];
+    double unplaced = used;
+    for (guint i = 0; i < process->threads.awake->len; i++) {
+        const Thread *thread = process->threads.awake->pdata[i];
+        if (!is_cpu(self, thread->cpu))
+            continue;
+        self->placed[thread->cpu] += thread->run;
+        unplaced -= thread->run;
+        if (task && thread->run > NOTABLE_SHARE * seconds)
+            hwloc_bitmap_set(task->seen, thread->cpu);
+    }
+    if (unplaced > NOTABLE_SHARE * seconds)
+        add_likely_cpus(self, process->pid);
+    if (task)
+        task->seconds += used;
+    credit_program(self, process->stat.name, process->change[TALLY_CPU]);
+    return used;
+}
+
+static void note_departed_cpus(CpuTime *self, const Process *process, double seconds)
+{
+    for (guint i = 0; i < process->threads.awake->len; i++) {
+        const Thread *thread = process->threads.awake->pdata[i];
+        if (is_cpu(self, thread->cpu) && thread->run > NOTABLE_SHARE * seconds)
+            hwloc_bitmap_set(self->likely, thread->cpu);
+    }
+}
+
+/* The launcher has one sum for all tasks that have ended in the interval. */
+static void share_last_moments(CpuTime *self, const Family *family, double sum)
+{
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
+    for (guint i = 0; i < family->departed->len; i++) {
+        const Process *process = family->departed->pdata[i];
+        if (process->task != NO_TASK && process->pid == self->step->tasks[process->task])
+            g_ptr_array_add(ended, &self->tasks[process->task]);
+    }
+    if (ended->len == 0 && self->step->task_count == 1)
+        g_ptr_array_add(ended, &self->tasks[0]);
+    for (guint i = 0; i < ended->len; i++)
+        ((Task *)ended->pdata[i])->seconds += sum / ended->len;
+}
+
+/* The cgroup also counts what nobody in the step has waited for. */
+static double prefer_cgroup(CpuTime *self, Cgroup *cgroup, double counted)
+{
+    const double before = self->cgroup_seconds;
+    self->cgroup_seconds = cgroup_cpu_seconds(cgroup);
+    return self->cgroup_seconds >= before ? self->cgroup_seconds - before : counted;
+}
+
+static void put_values(CpuTime *self, double used, double system, double seconds)
+{
+    Record *record = self->step->record;
+    record_put(record, self->busy_column, used / seconds);
+    record_put(record, self->system_column, MIN(system, used) / seconds);
+    for (int task = 0; task < self->step->task_count; task++)
+        record_put(record, self->tasks[task].column, self->tasks[task].seconds / seconds);
+    spread_cpu_time(self->placed, self->cpu_count, used, seconds, self->likely, self->step->cpus);
+    for (int cpu = 0; cpu < self->cpu_count; cpu++) {
+        if (self->cpu_columns[cpu] < 0 && self->placed[cpu] > NOTABLE_SHARE * seconds)
+            self->cpu_columns[cpu] = add_column(self->step, METRIC_CPU_BUSY, SCOPE_CPU, cpu);
+        record_put(record, self->cpu_columns[cpu], self->placed[cpu] / seconds);
+    }
+}
+
+double cpu_time_sample(CpuTime *self, const Family *family, double seconds)
+{
+    memset(self->placed, 0, sizeof(double) * (size_t)self->cpu_count);
+    hwloc_bitmap_zero(self->likely);
+    for (int task = 0; task < self->step->task_count; task++)
+        self->tasks[task].seconds = 0;
+
+    double used = family->launcher ? family->launcher->change[TALLY_CHILD_CPU] : 0;
+    double system = family->launcher ? family->launcher->change[TALLY_CHILD_SYSTEM] : 0;
+    if (used > 0)
+        share_last_moments(self, family, used);
+    for (guint i = 0; i < family->departed->len; i++)
+        note_departed_cpus(self, family->departed->pdata[i], seconds);
+    for (guint i = 0; i < family->processes->len; i++) {
+        const Process *process = family->processes->pdata[i];
+        if (process->ran)
+            used += count_process(self, process, seconds);
+        system += process->change[TALLY_SYSTEM] + process->change[TALLY_CHILD_SYSTEM];
+    }
+    used = prefer_cgroup(self, family->cgroup, used);
+
+    /* A parent that waits late brings in its children's time late, hence the wide margin. */
+    if (used > 2 * self->cpu_count * (seconds + ROUNDING_SECONDS))
+        return NAN;
+    put_values(self, used, system, seconds);
+    return used / seconds;
+}
+
+static void set_application(const CpuTime *self)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, self->programs);
+    const char *busiest = NULL;
+    double most = 0;
+    for (void *name, *seconds; g_hash_table_iter_next(&iterator, &name, &seconds);) {
+        if (*(double *)seconds > most) {
+            most = *(double *)seconds;
+            busiest = name;
+        }
+    }
+    if (busiest)
+        record_set_fact(self->step->record, FACT_STEP_APPLICATION, busiest);
+}
+
+void cpu_time_set_facts(const CpuTime *self)
+{
+    set_application(self);
+    g_autoptr(GString) seen = g_string_new(NULL);
+    for (int task = 0; task < self->step->task_count; task++) {
+        g_autofree char *list = NULL;
+        hwloc_bitmap_list_asprintf(&list, self->tasks[task].seen);
+        g_string_append_printf(seen, "%s%s", task > 0 ? ";" : "", list ? list : "");
+    }
+    record_set_fact(self->step->record, FACT_BIND_SEEN, seen->str);
+}

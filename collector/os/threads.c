@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "collector/os/threads.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    SAMPLES_UNTIL_ASLEEP = 8
+};
+
+/* About what it costs to look at a sleeping thread. A search never costs more than it explains. */
+static const double SEARCH_SECONDS = 4e-6;
+
+static void close_files(Thread *thread)
+{
+    kernel_file_close(&thread->schedstat_file);
+    kernel_file_close(&thread->stat_file);
+    kernel_file_close(&thread->sched_file);
+}
+
+static void free_thread(void *thread)
+{
+    close_files(thread);
+    g_free(thread);
+}
+
+void threads_init(Threads *threads, pid_t pid)
+{
+    *threads = (Threads){
+        .pid = pid,
+        .all = g_hash_table_new_full(NULL, NULL, NULL, free_thread),
+        .awake = g_ptr_array_new(),
+    };
+}
+
+void threads_clear(Threads *threads)
+{
+    g_ptr_array_unref(threads->awake);
+    g_hash_table_unref(threads->all);
+}
+
+static bool read_file(const Threads *threads, const Thread *thread, KernelFile *file,
+                      const char *name, FileText *content)
+{
+    return kernel_file_read(file, content, "/proc/%d/task/%d/%s", threads->pid, thread->tid, name);
+}
+
+static void read_position(const Threads *threads, Thread *thread, const ProcStat *process)
+{
+    FileText content;
+    ProcStat stat = *process;
+    if (thread->tid == threads->pid ||
+        (read_file(threads, thread, &thread->stat_file, "stat", &content) &&
+         proc_stat_parse(content.text, &stat))) {
+        thread->state = stat.state;
+        thread->cpu = stat.cpu;
+    }
+}
+
+static void read_migrations(const Threads *threads, Thread *thread)
+{
+    FileText content;
+    if (!read_file(threads, thread, &thread->sched_file, "sched", &content))
+        return;
+    const double total = keyed_number(content.text, "se.nr_migrations");
+    thread->migrations = fdim(total, thread->migrations_seen);
+    thread->migrations_seen = total;
+}
+
+/* False if the thread has ended. */
+static bool read_thread(Threads *threads, Thread *thread, const ProcStat *process)
+{
+    FileText content;
+    SchedStat now;
+    if (!read_file(threads, thread, &thread->schedstat_file, "schedstat", &content) ||
+        !sched_stat_parse(content.text, &now))
+        return false;
+    thread->run = fdim(now.run_seconds, thread->seen.run_seconds);
+    thread->wait = fdim(now.wait_seconds, thread->seen.wait_seconds);
+    threads->unexplained -= thread->run;
+    if (thread->run > 0)
+        read_position(threads, thread, process);
+    /* It can have moved only if it was put on a CPU anew. */
+    if (now.slices != thread->seen.slices)
+        read_migrations(threads, thread);
+    thread->seen = now;
+    return true;
+}
+
+static void update_awake(Threads *threads, const ProcStat *process, bool process_ran)
+{
+    for (guint i = threads->awake->len; i-- > 0;) {
+        Thread *thread = threads->awake->pdata[i];
+        thread->run = thread->wait = thread->migrations = 0;
+        if (process_ran && !read_thread(threads, thread, process)) {
+            g_ptr_array_remove_index_fast(threads->awake, i);
+            g_hash_table_remove(threads->all, GINT_TO_POINTER(thread->tid));
+        } else if (thread->run > 0 || thread->state == 'R' || thread->state == 'D') {
+            thread->idle_samples = 0;
+        } else if (++thread->idle_samples == SAMPLES_UNTIL_ASLEEP) {
+            g_ptr_array_remove_index_fast(threads->awake, i);
+            thread->awake = false;
+            close_files(thread);
+        }
+    }
+}
+
+static void add_unknown(Threads *threads)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", threads->pid);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        const pid_t tid = (pid_t)strtol(name, NULL, 10);
+        if (!g_hash_table_contains(threads->all, GINT_TO_POINTER(tid))) {
+            Thread *thread = g_new0(Thread, 1);
+            thread->tid = tid;
+            g_hash_table_insert(threads->all, GINT_TO_POINTER(tid), thread);
+        }
+    }
+}
+
+static void search_sleepers(Threads *threads, const ProcStat *process)
+{
+    add_unknown(threads);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, threads->all);
+    for (Thread *thread; g_hash_table_iter_next(&iterator, NULL, (void **)&thread);) {
+        if (thread->awake)
+            continue;
+        if (!read_thread(threads, thread, process)) {
+            g_hash_table_iter_remove(&iterator);
+        } else if (thread->run > 0) {
+            thread->awake = true;
+            thread->idle_samples = 0;
+            g_ptr_array_add(threads->awake, thread);
+        } else {
+            close_files(thread);
+        }
+    }
+    /* The rest belongs to threads that have ended. */
+    threads->unexplained = MIN(threads->unexplained, 0);
+}
+
+void threads_update(Threads *threads, const ProcStat *process, double cpu_seconds)
+{
+    threads->unexplained += cpu_seconds;
+    update_awake(threads, process, cpu_seconds > 0);
+    const int asleep = process->threads - (int)threads->awake->len;
+    if (asleep <= 0)
+        threads->unexplained = MIN(threads->unexplained, 0);
+    else if (cpu_seconds > 0 && threads->unexplained > asleep * SEARCH_SECONDS)
+        search_sleepers(threads, process);
+}
+
+void threads_list_children(const Threads *threads, GArray *pids)
+{
+    for (guint i = 0; i < threads->awake->len; i++) {
+        const Thread *thread = threads->awake->pdata[i];
+        if (thread->run > 0)
+            kernel_file_read_ids(pids, "/proc/%d/task/%d/children", threads->pid, thread->tid);
+    }
+}
