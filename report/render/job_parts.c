@@ -24,7 +24,6 @@ static Table *part_table(const char *kind, const GPtrArray *parts)
     const TableColumn columns[] = {
         {.heading = kind, .width = TERMINAL_WIDTH},
         {.heading = "Verdict"},
-        {.heading = "", .flags = COLUMN_OPTIONAL},
         {.heading = "Starts after", .flags = number},
         {.heading = "Time", .flags = number},
         {.heading = "Cores", .flags = number},
@@ -39,9 +38,8 @@ static Table *part_table(const char *kind, const GPtrArray *parts)
     table_add_column(table, (TableColumn){NULL, "Command", COLUMN_OPTIONAL, TERMINAL_WIDTH});
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = parts->pdata[i];
-        table_add_text(table, part->name);
+        table_add_part(table, part);
         table_add_pattern(table, part_verdict(part)->pattern);
-        table_add_text(table, part->outlier ? "outlier" : NULL)->tone = TONE_BAD;
         table_add_quantity(table, starts_differ ? part->start : NAN, "s");
         table_add_quantity(table, part->elapsed, "s");
         table_add_quantity(table, part->cores > 0 ? part->cores : NAN, "1");

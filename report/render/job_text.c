@@ -161,23 +161,21 @@ static void write_members(Terminal *out, const GPtrArray *members)
 static void write_parts(Terminal *out, const char *heading, const GPtrArray *parts, int rows)
 {
     const TableColumn columns[] = {
-        {.heading = heading, .width = 16},
+        {.heading = heading, .width = 18},
         {.heading = "Time", .flags = COLUMN_NUMERIC},
         {.heading = "In use", .flags = COLUMN_NUMERIC | COLUMN_OPTIONAL},
         {.heading = "Flop rate", .flags = COLUMN_NUMERIC | COLUMN_OPTIONAL},
         {.heading = "Verdict"},
-        {.heading = "", .flags = COLUMN_OPTIONAL},
     };
     g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
     g_autoptr(GPtrArray) chosen = parts_choose(parts, MIN(rows, MAX_TABLE_ROWS));
     for (guint i = 0; i < chosen->len; i++) {
         const Part *part = chosen->pdata[i];
-        table_add_text(table, part->name);
+        table_add_part(table, part);
         table_add_quantity(table, part->elapsed, "s");
         table_add_figure(table, part, METRIC_CPU_UTILIZATION);
         table_add_figure(table, part, METRIC_FLOP_RATE);
         table_add_pattern(table, part_verdict(part)->pattern);
-        table_add_text(table, part->outlier ? "outlier" : NULL);
     }
     blank_line(out);
     table_write_text(table, out, "  ");

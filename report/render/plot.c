@@ -7,6 +7,7 @@
 
 enum {
     GRID = 2000, /* units across the shapes, whatever their size in pixels */
+    OVERSHOOT = 100, /* how many plots away a line may end; browsers refuse huge numbers */
     SHADES = 10,
 };
 
@@ -84,19 +85,35 @@ static bool locate(const Plot *plot, Point point, Point *place)
     return !isnan(place->x) && !isnan(place->y);
 }
 
+/* In the shortest form, since timelines make up most of a page. */
+static void append_stroke(GString *path, Point from, Point to)
+{
+    if (to.x != from.x && to.y != from.y)
+        g_string_append_printf(path, "L%.0f %.0f", to.x, to.y);
+    else if (to.x != from.x)
+        g_string_append_printf(path, "h%.0f", to.x - from.x);
+    else if (to.y != from.y)
+        g_string_append_printf(path, "v%.0f", to.y - from.y);
+}
+
 static Node *add_path(const Plot *plot, const Point *points, size_t count, bool filled,
                       const char *class)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     bool drawing = false;
+    Point pen = {0, 0};
     for (size_t i = 0; i <= count; i++) {
         Point place;
         const bool known = i < count && locate(plot, points[i], &place);
         if (known) {
-            const long x = lround(place.x * GRID), y = lround(place.y * GRID);
-            if (filled && !drawing)
-                g_string_append_printf(path, "M%ld %d", x, GRID);
-            g_string_append_printf(path, "%c%ld %ld", drawing || filled ? ' ' : 'M', x, y);
+            place = (Point){round(CLAMP(place.x, -OVERSHOOT, OVERSHOOT) * GRID),
+                            round(CLAMP(place.y, -OVERSHOOT, OVERSHOOT) * GRID)};
+            if (!drawing) {
+                pen = (Point){place.x, filled ? GRID : place.y};
+                g_string_append_printf(path, "M%.0f %.0f", pen.x, pen.y);
+            }
+            append_stroke(path, pen, place);
+            pen = place;
         } else if (filled && drawing) {
             g_string_append_printf(path, "V%dz", GRID);
         }

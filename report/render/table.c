@@ -97,6 +97,14 @@ Cell *table_add_time(Table *table, double seconds)
     return cell;
 }
 
+Cell *table_add_part(Table *table, const Part *part)
+{
+    g_autofree char *name = g_strconcat(part->name, part->outlier ? " outlier" : NULL, NULL);
+    Cell *cell = table_add_text(table, name);
+    cell->tone = part->outlier ? TONE_BAD : TONE_PLAIN;
+    return cell;
+}
+
 Cell *table_add_figure(Table *table, const Part *part, Metric metric)
 {
     return table_add_number(table, part_value(part, metric), figure_text(part, metric).text);

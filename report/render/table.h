@@ -45,6 +45,7 @@ Cell *table_add_number(Table *table, double value, const char *text);
 Cell *table_add_quantity(Table *table, double value, const char *unit);
 Cell *table_add_share(Table *table, double share);
 Cell *table_add_time(Table *table, double seconds);
+Cell *table_add_part(Table *table, const Part *part); /* its name, marked if it is an outlier */
 Cell *table_add_figure(Table *table, const Part *part, Metric metric);
 Cell *table_add_pattern(Table *table, const PatternInfo *pattern);
 
