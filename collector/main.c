@@ -1,19 +1,14 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* nperf-collect: samples one step on one node. common/control.h says how it is driven. */
 #include "collector/launch.h"
-#include "collector/node.h"
 #include "collector/sampler.h"
 #include "common/control.h"
 #include "common/error.h"
+#include "common/node_state.h"
 
 #include <fcntl.h>
 #include <pwd.h>
 #include <stdlib.h>
-
-typedef struct hwloc_topology Topology;
-typedef struct hwloc_bitmap_s Bitmap;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Topology, hwloc_topology_destroy)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bitmap, hwloc_bitmap_free)
 
 static Config *load_config(int argc, char **argv, GError **error)
 {

@@ -7,100 +7,108 @@
 #include "common/store.h"
 #include "report/commands/command.h"
 #include "report/run/child.h"
-#include "report/run/collector.h"
+#include "report/run/task.h"
 
-#include <hwloc.h>
-#include <sched.h>
 #include <stdlib.h>
 
 static char **settings;
 
 typedef struct {
     const Invocation *invocation;
-    const char *option_text;
-    const char *id;
+    char *option_text;
+    Options options;
+    char *id;             /* NULL if nothing is recorded */
+    Collector *collector; /* likewise */
+    GError *failure;      /* of the recording, which never stops the command */
 } Run;
 
-static void send_fact(Collector *collector, const char *name, const char *value)
+static void run_clear(Run *run)
 {
-    if (value)
-        collector_send(collector, CONTROL_FACT " %s %s", name, value);
+    g_free(run->option_text);
+    g_free(run->id);
+    collector_free(run->collector);
+    g_clear_error(&run->failure);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+static bool check_usage(Run *run, GError **error)
+{
+    char message[512];
+    run->option_text = settings ? g_strjoinv(",", settings) : g_strdup("");
+    if (options_parse(run->option_text, &run->options, message, sizeof message) != 0)
+        return fail(error, "%s", message);
+    if (run->invocation->operand_count == 0)
+        return fail(error, "name a command, as in: nperf run -- ./app");
+    return true;
 }
 
-static void send_count(Collector *collector, const char *name, double value)
+static void start_collector(Run *run)
 {
-    collector_send(collector, CONTROL_FACT " %s %.0f", name, value);
+    const Config *config = run->invocation->config;
+    g_autofree char *store = store_path(config);
+    run->id = store_reserve_id(store, "run", &run->failure);
+    if (run->id)
+        run->collector = collector_start(config, store, &run->failure);
 }
 
-static void send_cpus(Collector *collector)
+static void describe_step(const Run *run, pid_t task, char **environment)
 {
-    unsigned long mask[RECORD_MAX_CPUS / (CHAR_BIT * sizeof(long))];
-    if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
-        return;
-    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
-    hwloc_bitmap_from_ulongs(cpus, G_N_ELEMENTS(mask), mask);
-    g_autofree char *list = NULL;
-    hwloc_bitmap_list_asprintf(&list, cpus);
-    send_fact(collector, FACT_JOB_CPUS, list);
-    send_fact(collector, FACT_STEP_CPUS, list);
-    send_count(collector, FACT_JOB_CPU_COUNT, hwloc_bitmap_weight(cpus));
-    send_count(collector, FACT_STEP_CPUS_PER_TASK, hwloc_bitmap_weight(cpus));
-    hwloc_bitmap_free(cpus);
-}
-
-static void describe_step(Collector *collector, const Run *run, pid_t task)
-{
+    static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS"};
+    Collector *collector = run->collector;
     char **argv = run->invocation->operands;
     g_autofree char *name = g_path_get_basename(argv[0]);
     g_autofree char *command = g_strjoinv(" ", argv);
     collector_send(collector, CONTROL_OPTIONS " %s", run->option_text);
     collector_send(collector, CONTROL_TASK " 0 %d", task);
-    send_fact(collector, FACT_JOB_ID, run->id);
-    send_fact(collector, FACT_JOB_ORIGIN, "run");
-    send_fact(collector, FACT_JOB_NAME, name);
-    send_fact(collector, FACT_JOB_USER, g_get_user_name());
-    send_fact(collector, FACT_JOB_NODES, "1");
-    send_fact(collector, FACT_STEP_ID, "0");
-    send_fact(collector, FACT_STEP_TASKS, "1");
-    send_fact(collector, FACT_STEP_COMMAND, command);
-    send_fact(collector, FACT_STEP_MODULES, g_getenv("LOADEDMODULES"));
-    send_cpus(collector);
+    collector_send_fact(collector, FACT_JOB_ID, run->id);
+    collector_send_fact(collector, FACT_JOB_ORIGIN, "run");
+    collector_send_fact(collector, FACT_JOB_NAME, name);
+    collector_send_fact(collector, FACT_JOB_USER, g_get_user_name());
+    collector_send_fact(collector, FACT_JOB_NODES, "1");
+    collector_send_fact(collector, FACT_STEP_ID, "0");
+    collector_send_fact(collector, FACT_STEP_TASKS, "1");
+    collector_send_fact(collector, FACT_STEP_COMMAND, command);
+    collector_send_fact(collector, FACT_STEP_MODULES, g_getenv("LOADEDMODULES"));
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *value = g_environ_getenv(environment, variables[i]);
+        if (value)
+            collector_send(collector, CONTROL_ENV " %s %s", variables[i], value);
+    }
+}
+
+static bool run_child(Run *run, Child *child, GError **error)
+{
+    char **argv = run->invocation->operands;
+    const BindMode bind = run->options.enabled ? run->options.bind : BIND_OFF;
+    g_auto(GStrv) environment = task_prepare(argv[0], bind, run->collector);
+    if (!child_fork(child, argv, environment, error))
+        return false;
+    if (run->collector) {
+        describe_step(run, child->pid, environment);
+        collector_ask(run->collector, CONTROL_START, CONTROL_READY, &run->failure);
+    }
+    child_run(child);
+    if (run->collector && !run->failure) {
+        collector_send_count(run->collector, FACT_STEP_EXIT, child->status);
+        collector_send_count(run->collector, FACT_STEP_MOST_RESIDENT, child->most_rss);
+        collector_ask(run->collector, CONTROL_STOP, CONTROL_DONE, &run->failure);
+    }
+    child_reap(child);
+    return true;
 }
 
 static int run_main(const Invocation *invocation, GError **error)
 {
-    g_autofree char *option_text = settings ? g_strjoinv(",", settings) : g_strdup("");
-    Options options;
-    char message[512];
-    if (options_parse(option_text, &options, message, sizeof message) != 0) {
-        error_set(error, "%s", message);
+    g_auto(Run) run = {.invocation = invocation};
+    if (!check_usage(&run, error))
         return EXIT_USAGE;
-    }
-    if (invocation->operand_count == 0) {
-        error_set(error, "name a command, as in: nperf run -- ./app");
-        return EXIT_USAGE;
-    }
-    g_autofree char *store = store_path(invocation->config);
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *id = options.enabled ? store_reserve_id(store, "run", &failure) : NULL;
-    g_autoptr(Collector) collector = id ? collector_start(invocation->config, store, &failure) : NULL;
-    const Run run = {invocation, option_text, id};
+    if (run.options.enabled)
+        start_collector(&run);
     Child child;
-    if (!child_fork(&child, invocation->operands, environ, error))
+    if (!run_child(&run, &child, error))
         return EXIT_FAILURE;
-    if (collector) {
-        describe_step(collector, &run, child.pid);
-        collector_ask(collector, CONTROL_START, CONTROL_READY, &failure);
-    }
-    child_run(&child);
-    if (collector && !failure) {
-        send_count(collector, FACT_STEP_EXIT, child.status);
-        send_count(collector, FACT_STEP_MOST_RESIDENT, child.most_rss);
-        collector_ask(collector, CONTROL_STOP, CONTROL_DONE, &failure);
-    }
-    child_reap(&child);
-    if (failure)
-        command_warn("no record: %s", failure->message);
+    if (run.failure)
+        command_warn("the record is missing or incomplete: %s", run.failure->message);
     child_repeat_signal(&child);
     return child.status;
 }

@@ -67,6 +67,17 @@ void collector_send(Collector *collector, const char *format, ...)
     send(collector->socket, packet, strlen(packet), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
+void collector_send_fact(Collector *collector, const char *name, const char *value)
+{
+    if (value)
+        collector_send(collector, CONTROL_FACT " %s %s", name, value);
+}
+
+void collector_send_count(Collector *collector, const char *name, double count)
+{
+    collector_send(collector, CONTROL_FACT " %s %.0f", name, count);
+}
+
 bool collector_ask(Collector *collector, const char *word, const char *expected, GError **error)
 {
     collector_send(collector, "%s", word);

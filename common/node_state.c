@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-#include "collector/node.h"
+#include "common/node_state.h"
 
 #include "common/error.h"
 
@@ -9,12 +9,22 @@
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
 
-hwloc_topology_t node_load_topology(GError **error)
+/* hwloc's plugins find devices only, and loading them takes longer than all the rest. */
+static bool init_without_plugins(Topology **topology)
 {
-    /* hwloc's plugins find devices only, and loading them takes longer than all the rest. */
-    g_setenv("HWLOC_PLUGINS_PATH", "", TRUE);
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0) {
+    static const char variable[] = "HWLOC_PLUGINS_PATH";
+    const bool was_set = g_getenv(variable) != NULL;
+    g_setenv(variable, "", FALSE);
+    const bool done = hwloc_topology_init(topology) == 0;
+    if (!was_set)
+        g_unsetenv(variable);
+    return done;
+}
+
+Topology *node_load_topology(GError **error)
+{
+    Topology *topology;
+    if (!init_without_plugins(&topology)) {
         error_set_errno(error, "cannot start hwloc");
         return NULL;
     }
@@ -29,14 +39,14 @@ hwloc_topology_t node_load_topology(GError **error)
     return topology;
 }
 
-static int ancestor_index(hwloc_topology_t topology, hwloc_obj_t pu, hwloc_obj_type_t type,
+static int ancestor_index(Topology *topology, hwloc_obj_t pu, hwloc_obj_type_t type,
                           int fallback)
 {
     const struct hwloc_obj *ancestor = hwloc_get_ancestor_obj_by_type(topology, type, pu);
     return ancestor ? (int)ancestor->logical_index : fallback;
 }
 
-void node_add_cpus(Record *record, hwloc_topology_t topology)
+void node_add_cpus(Record *record, Topology *topology)
 {
     for (hwloc_obj_t pu = NULL; (pu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, pu));) {
         if (pu->os_index >= RECORD_MAX_CPUS)
@@ -92,11 +102,26 @@ static void set_settings(Record *record, int cpu)
     }
 }
 
-static void set_processor(Record *record, hwloc_topology_t topology)
+static const char *cpu_info(Topology *topology, const char *name)
 {
     hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
-    const char *model =
-        hwloc_obj_get_info_by_name(package ? package : hwloc_get_root_obj(topology), "CPUModel");
+    return hwloc_obj_get_info_by_name(package ? package : hwloc_get_root_obj(topology), name);
+}
+
+/* Arm's processors give only numbers. */
+static char *cpu_model(Topology *topology)
+{
+    const char *model = cpu_info(topology, "CPUModel");
+    const char *implementer = cpu_info(topology, "CPUImplementer");
+    const char *part = cpu_info(topology, "CPUPart");
+    if (!model && implementer && part)
+        return g_strdup_printf("Arm implementer %s part %s", implementer, part);
+    return g_strdup(model);
+}
+
+static void set_processor(Record *record, Topology *topology)
+{
+    g_autofree char *model = cpu_model(topology);
     if (model)
         record_set_fact(record, FACT_NODE_CPU_MODEL, model);
     const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
@@ -106,7 +131,7 @@ static void set_processor(Record *record, hwloc_topology_t topology)
                     hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU) > cores ? "on" : "off");
 }
 
-void node_set_facts(Record *record, hwloc_topology_t topology, int cpu)
+void node_set_facts(Record *record, Topology *topology, int cpu)
 {
     struct utsname system;
     if (uname(&system) == 0) {
