@@ -1,0 +1,370 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* ClusterCockpit's job archive: CLUSTER/cluster.json, and for each job a folder three levels below
+ * it with meta.json and data.json or data.json.gz. */
+#include "common/error.h"
+#include "report/import/cockpit_job.h"
+#include "report/import/importer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ORIGIN "clustercockpit"
+
+enum {
+    LEVELS_BELOW_CLUSTER = 3,
+    MAX_ID_PREFIX = 32,
+};
+
+/* The cluster.json that was read last; an archive's jobs come cluster by cluster. */
+typedef struct {
+    char *path;
+    json_t *cluster;
+} ClusterCache;
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+/* 0 if there is none. */
+static double number_of(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static json_t *parse_json(const Input *input, GError **error)
+{
+    json_error_t cause;
+    json_t *json = json_loadb(input->text, input->size, JSON_DECODE_INT_AS_REAL, &cause);
+    if (!json)
+        error_set(error, "%s, line %d: %s", input->path, cause.line, cause.text);
+    return json;
+}
+
+static json_t *load_json(const char *path, GError **error)
+{
+    g_autoptr(Input) input = input_load(path, error);
+    return input ? parse_json(input, error) : NULL;
+}
+
+static json_t *load_data(const char *folder, GError **error)
+{
+    g_autofree char *plain = g_build_filename(folder, "data.json", NULL);
+    g_autofree char *packed = g_strconcat(plain, ".gz", NULL);
+    return load_json(g_file_test(packed, G_FILE_TEST_EXISTS) ? packed : plain, error);
+}
+
+/* Leaves the cache empty for a job that was copied out of its archive. */
+static bool load_cluster(ClusterCache *cache, const char *job_folder, GError **error)
+{
+    g_autofree char *folder = g_canonicalize_filename(job_folder, NULL);
+    for (int level = 0; level <= LEVELS_BELOW_CLUSTER; level++) {
+        g_autofree char *path = g_build_filename(folder, "cluster.json", NULL);
+        if (cache->cluster && strcmp(path, cache->path) == 0)
+            return true;
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            json_decref(cache->cluster);
+            g_free(cache->path);
+            cache->cluster = load_json(path, error);
+            cache->path = g_steal_pointer(&path);
+            return cache->cluster;
+        }
+        char *parent = g_path_get_dirname(folder);
+        g_free(folder);
+        folder = parent;
+    }
+    json_decref(g_steal_pointer(&cache->cluster));
+    return true;
+}
+
+/* The job's kind of node in cluster.json, or NULL. The oldest layout calls them partitions. */
+static const json_t *find_node_type(const json_t *cluster, const json_t *meta)
+{
+    const json_t *types = json_object_get(cluster, "subClusters");
+    const char *name = text_of(meta, types ? "subCluster" : "partition");
+    if (!types)
+        types = json_object_get(cluster, "partitions");
+    return json_array_size(types) == 1 ? json_array_get(types, 0) : cockpit_find_named(types, name);
+}
+
+static bool is_cpu_number(const json_t *json)
+{
+    return json_is_number(json) && json_number_value(json) >= 0 &&
+           json_number_value(json) < RECORD_MAX_CPUS;
+}
+
+/* Maps each CPU to the number of the list that holds it. */
+static GHashTable *number_groups(const json_t *topology, const char *level)
+{
+    GHashTable *numbers = g_hash_table_new(NULL, NULL);
+    const json_t *groups = json_object_get(topology, level);
+    for (size_t i = 0; i < MIN(json_array_size(groups), RECORD_MAX_CPUS); i++) {
+        size_t j;
+        const json_t *cpu;
+        json_array_foreach(json_array_get(groups, i), j, cpu)
+        {
+            if (is_cpu_number(cpu))
+                g_hash_table_insert(numbers, GINT_TO_POINTER((int)json_number_value(cpu)),
+                                    GSIZE_TO_POINTER(i));
+        }
+    }
+    return numbers;
+}
+
+static GArray *read_topology(const json_t *node_type)
+{
+    const json_t *topology = json_object_get(node_type, "topology");
+    g_autoptr(GHashTable) cores = number_groups(topology, "core");
+    g_autoptr(GHashTable) domains = number_groups(topology, "memoryDomain");
+    g_autoptr(GHashTable) sockets = number_groups(topology, "socket");
+    GArray *cpus = g_array_new(FALSE, FALSE, sizeof(Cpu));
+    for (int number = 0; cpus->len < g_hash_table_size(cores); number++) {
+        const void *key = GINT_TO_POINTER(number);
+        if (!g_hash_table_contains(cores, key))
+            continue;
+        const int socket = GPOINTER_TO_INT(g_hash_table_lookup(sockets, key));
+        const int numa = g_hash_table_contains(domains, key)
+                             ? GPOINTER_TO_INT(g_hash_table_lookup(domains, key))
+                             : socket;
+        const Cpu cpu = {number, GPOINTER_TO_INT(g_hash_table_lookup(cores, key)), numa, numa,
+                         socket};
+        g_array_append_val(cpus, cpu);
+    }
+    return cpus;
+}
+
+/* The older layout has bare numbers, in GF/s and GB/s. */
+static void set_ceiling(Record *record, const char *fact, const json_t *figure, double share)
+{
+    const double value =
+        json_is_object(figure)
+            ? number_of(figure, "value") * cockpit_unit_factor(json_object_get(figure, "unit"))
+            : json_number_value(figure) * 1e9;
+    if (value > 0)
+        record_set_number(record, fact, value * share);
+}
+
+static void describe_node_type(Record *record, const json_t *cluster, const json_t *type)
+{
+    const char *cluster_name = text_of(cluster, "name"), *type_name = text_of(type, "name");
+    const double cores = number_of(type, "socketsPerNode") * number_of(type, "coresPerSocket");
+    if (cluster_name && type_name) {
+        g_autofree char *name = g_strconcat(cluster_name, "-", type_name, NULL);
+        record_set_fact(record, FACT_NODE_TYPE, name);
+    }
+    if (text_of(type, "processorType"))
+        record_set_fact(record, FACT_NODE_CPU_MODEL, text_of(type, "processorType"));
+    if (cores >= 1 && cores <= RECORD_MAX_CPUS)
+        record_set_number(record, FACT_NODE_CORES, cores);
+    /* ClusterCockpit counts a double-precision flop twice, so its peak is the single one. */
+    const json_t *simd = json_object_get(type, "flopRateSimd");
+    set_ceiling(record, FACT_CEILING "flops_sp", simd, 1);
+    set_ceiling(record, FACT_CEILING "flops_dp", simd, 0.5);
+    set_ceiling(record, FACT_CEILING "flops_scalar", json_object_get(type, "flopRateScalar"), 1);
+    set_ceiling(record, FACT_CEILING "memory", json_object_get(type, "memoryBandwidth"), 1);
+}
+
+static void copy_text(Record *record, const char *fact, const json_t *object, const char *key)
+{
+    const char *text = text_of(object, key);
+    if (text && *text)
+        record_set_fact(record, fact, text);
+}
+
+static void describe_job(Record *record, const json_t *meta)
+{
+    copy_text(record, FACT_JOB_CLUSTER, meta, "cluster");
+    copy_text(record, FACT_JOB_USER, meta, "user");
+    copy_text(record, FACT_JOB_ACCOUNT, meta, "project");
+    copy_text(record, FACT_JOB_PARTITION, meta, "partition");
+    copy_text(record, FACT_JOB_NAME, json_object_get(meta, "metaData"), "jobName");
+    record_set_number(record, FACT_JOB_ALIAS, number_of(meta, "jobId"));
+    record_set_number(record, FACT_STEP_START, number_of(meta, "startTime"));
+    record_set_number(record, FACT_JOB_NODES,
+                      (double)json_array_size(json_object_get(meta, "resources")));
+    if (text_of(meta, "jobState")) {
+        g_autofree char *state = g_ascii_strup(text_of(meta, "jobState"), -1);
+        record_set_fact(record, FACT_JOB_STATE, state);
+    }
+    if (number_of(meta, "arrayJobId") > 0)
+        record_set_number(record, "job.array", number_of(meta, "arrayJobId"));
+    /* A job can outlast its limit a little. Where it did by far, the field holds something else. */
+    if (number_of(meta, "walltime") > number_of(meta, "duration") / 2)
+        record_set_number(record, FACT_JOB_TIME_LIMIT, number_of(meta, "walltime"));
+}
+
+/* "shared" has replaced "exclusive", which is 1 for a job that has its nodes to itself. */
+static bool shares_nodes(const json_t *meta)
+{
+    if (text_of(meta, "shared"))
+        return strcmp(text_of(meta, "shared"), "none") != 0;
+    return json_object_get(meta, "exclusive") && number_of(meta, "exclusive") != 1;
+}
+
+/* The job's CPUs on one node: those listed, or all of a node of its own, or else as many as its
+ * share of the job's. */
+static GArray *read_job_cpus(const json_t *meta, const json_t *resource, const GArray *topology)
+{
+    GArray *cpus = g_array_new(FALSE, FALSE, sizeof(int));
+    if (topology->len > 0 && !shares_nodes(meta)) {
+        for (unsigned i = 0; i < topology->len; i++)
+            g_array_append_val(cpus, g_array_index(topology, Cpu, i).cpu);
+        return cpus;
+    }
+    size_t i;
+    const json_t *listed;
+    json_array_foreach(json_object_get(resource, "hwthreads"), i, listed)
+    {
+        if (is_cpu_number(listed))
+            g_array_append_vals(cpus, &(int){(int)json_number_value(listed)}, 1);
+    }
+    const size_t nodes = json_array_size(json_object_get(meta, "resources"));
+    const double unlisted = cpus->len > 0 ? 0 : number_of(meta, "numHwthreads") / (double)nodes;
+    for (int cpu = 0; cpu < MIN(unlisted, RECORD_MAX_CPUS); cpu++)
+        g_array_append_val(cpus, cpu);
+    return cpus;
+}
+
+/* The member of that name, which is made if there is none. */
+static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, make());
+    return json_object_get(object, key);
+}
+
+/* Regroups data.json by host, then metric, then scope, so that no node searches all series. */
+static json_t *series_by_host(json_t *data)
+{
+    json_t *hosts = json_object();
+    const char *metric, *scope;
+    json_t *scopes, *block, *series;
+    size_t i;
+    json_object_foreach(data, metric, scopes)
+    {
+        json_object_foreach(scopes, scope, block)
+        {
+            json_array_foreach(json_object_get(block, "series"), i, series)
+            {
+                json_t *host = member(hosts, text_of(series, "hostname"), json_object);
+                json_array_append(member(member(host, metric, json_object), scope, json_array),
+                                  series);
+            }
+        }
+    }
+    return hosts;
+}
+
+/* Clusters number their jobs independently, of each other and of the one that the store serves. */
+static char *make_id(const json_t *meta)
+{
+    const char *cluster = text_of(meta, "cluster");
+    g_autofree char *prefix = g_strndup(cluster && *cluster ? cluster : ORIGIN, MAX_ID_PREFIX);
+    g_strcanon(prefix, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-');
+    return g_strdup_printf("%s-%.0f", prefix, number_of(meta, "jobId"));
+}
+
+static void add_job(GPtrArray *records, const json_t *meta, json_t *data, const json_t *cluster)
+{
+    const json_t *type = find_node_type(cluster, meta);
+    const CockpitJob job = {data, json_object_get(cluster, "metricConfig"),
+                            number_of(meta, "duration")};
+    g_autoptr(GArray) topology = read_topology(type);
+    g_autoptr(json_t) hosts = series_by_host(data);
+    g_autofree char *id = make_id(meta);
+    double cpu_count = 0;
+    size_t i;
+    const json_t *resource;
+    json_array_foreach(json_object_get(meta, "resources"), i, resource)
+    {
+        const char *host = text_of(resource, "hostname");
+        Record *record = importer_add_record(records, ORIGIN, id, 0);
+        record_set_fact(record, FACT_NODE_NAME, host);
+        describe_job(record, meta);
+        describe_node_type(record, cluster, type);
+        for (unsigned c = 0; c < topology->len; c++)
+            record_add_cpu(record, g_array_index(topology, Cpu, c));
+        g_autoptr(GArray) cpus = read_job_cpus(meta, resource, topology);
+        if (cpus->len > 0) {
+            importer_set_cpus(record, FACT_JOB_CPUS, cpus);
+            importer_set_cpus(record, FACT_STEP_CPUS, cpus);
+        }
+        cpu_count += cpus->len;
+        const bool shared = shares_nodes(meta);
+        const bool known = !shared || json_array_size(json_object_get(resource, "hwthreads")) > 0;
+        cockpit_add_series(
+            &job, &(CockpitNode){record, cpus, known, shared, json_object_get(hosts, host)});
+    }
+    for (unsigned r = 0; r < records->len && cpu_count > 0; r++)
+        record_set_number(records->pdata[r], FACT_JOB_CPU_COUNT, cpu_count);
+}
+
+static bool check_meta(const json_t *meta, const char *path, GError **error)
+{
+    static const struct {
+        const char *key;
+        double limit;
+    } numbers[] = {{"jobId", 1e15}, {"startTime", 1e11}, {"duration", IMPORT_MAX_SECONDS}};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        const double value = number_of(meta, numbers[i].key);
+        if (value < 1 || value > numbers[i].limit)
+            return fail(error, "%s: \"%s\" is missing or impossible", path, numbers[i].key);
+    }
+    g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t i;
+    const json_t *resource;
+    json_array_foreach(json_object_get(meta, "resources"), i, resource)
+    {
+        const char *host = text_of(resource, "hostname");
+        if (!host || !g_hash_table_add(hosts, (char *)host))
+            return fail(error, "%s: resource %zu has no \"hostname\" of its own", path, i + 1);
+    }
+    return g_hash_table_size(hosts) > 0 || fail(error, "%s: \"resources\" lists no node", path);
+}
+
+static bool read_job(void *state, Input *input, GPtrArray *jobs, GError **error)
+{
+    ClusterCache *cache = state;
+    g_autofree char *folder = g_path_get_dirname(input->path);
+    g_autoptr(json_t) meta = parse_json(input, error);
+    if (!meta || !check_meta(meta, input->path, error) || !load_cluster(cache, folder, error))
+        return false;
+    g_autoptr(json_t) data = load_data(folder, error);
+    if (!data)
+        return false;
+    if (!json_is_object(data))
+        return fail(error, "%s: data.json holds no metrics by name", folder);
+    add_job(importer_add_job(jobs), meta, data, cache->cluster);
+    return true;
+}
+
+/* The name counts too, or a job whose meta.json was emptied would vanish without a word. */
+static bool is_meta(const Input *input)
+{
+    g_autofree char *name = g_path_get_basename(input->path);
+    return strcmp(name, clustercockpit_importer.folder_file) == 0 ||
+           (input->text[strspn(input->text, " \t\r\n")] == '{' &&
+            strstr(input->text, "\"jobId\"") && strstr(input->text, "\"resources\""));
+}
+
+static void *new_cache(void)
+{
+    return g_new0(ClusterCache, 1);
+}
+
+static void free_cache(void *state)
+{
+    ClusterCache *cache = state;
+    json_decref(cache->cluster);
+    g_free(cache->path);
+    g_free(cache);
+}
+
+const Importer clustercockpit_importer = {
+    .title = "ClusterCockpit job",
+    .folder_file = "meta.json",
+    .recognizes = is_meta,
+    .read = read_job,
+    .new_state = new_cache,
+    .free_state = free_cache,
+};
