@@ -12,18 +12,20 @@
 #define FACT_JOB_ACCOUNT "job.account"
 #define FACT_JOB_PARTITION "job.partition"
 #define FACT_JOB_LABEL "job.label"
-#define FACT_JOB_NODES "job.nodes"           /* allocated, whether or not a step ran on them */
-#define FACT_JOB_CPU_COUNT "job.cpu_count"   /* allocated on all nodes together */
-#define FACT_JOB_CPUS "job.cpus"             /* allocated on this node */
-#define FACT_JOB_MEMORY "job.memory"         /* allocated on this node */
-#define FACT_JOB_TIME_LIMIT "job.time_limit" /* seconds */
-#define FACT_JOB_STATE "job.state"           /* as sacct spells it, from an importer */
-#define FACT_JOB_ORIGIN "job.origin"         /* "slurm", "run" or the importer's name */
+#define FACT_JOB_NODES "job.nodes"         /* allocated, whether or not a step ran on them */
+#define FACT_JOB_CPU_COUNT "job.cpu_count" /* allocated on all nodes together */
+#define FACT_JOB_CPUS "job.cpus"           /* allocated on this node */
+#define FACT_JOB_MEMORY "job.memory"       /* allocated on this node */
+#define FACT_JOB_MEMORY_REQUESTED "job.memory_requested" /* "1" if by the user, not by default */
+#define FACT_JOB_TIME_LIMIT "job.time_limit"             /* seconds */
+#define FACT_JOB_STATE "job.state"                       /* as sacct spells it, from an importer */
+#define FACT_JOB_ORIGIN "job.origin"                     /* "slurm", "run" or the importer's name */
 
 #define FACT_STEP_ID "step.id" /* a number, "batch" or "interactive" */
 #define FACT_STEP_START "step.start"
-#define FACT_STEP_CPUS "step.cpus"   /* on this node */
-#define FACT_STEP_TASKS "step.tasks" /* on this node */
+#define FACT_STEP_OFFSET "step.offset" /* seconds after the job's start, in data without dates */
+#define FACT_STEP_CPUS "step.cpus"     /* on this node */
+#define FACT_STEP_TASKS "step.tasks"   /* on this node */
 #define FACT_STEP_CPUS_PER_TASK "step.cpus_per_task"
 #define FACT_STEP_COMMAND "step.command"
 #define FACT_STEP_APPLICATION "step.application" /* the program that took most CPU time */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* From what a user names to a summary. */
+/* From what a user names to summaries. */
 #pragma once
 
-#include "report/analysis/summary.h"
+#include "report/analysis/job.h"
 
 /* The store, the machines and the thresholds. Summaries point to its machines, so it must outlive
  * them. */
@@ -15,8 +15,13 @@ void analyzer_free(Analyzer *analyzer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyzer, analyzer_free)
 
 /* One job. names ends with NULL and holds one id in any spelling, "last" or a job's folder; or
- * record files; or foreign files of one run. A damaged record among sound ones becomes a note. */
+ * record files; or foreign files of one run. Of several runs under one id it gives the last, and a
+ * note on the others. A damaged record among sound ones becomes a note too. */
 Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError **error);
+
+/* Each run (Summary *) in a job's folder, oldest first. */
+GPtrArray *analyzer_summarize_runs(Analyzer *analyzer, const char *folder, Detail detail,
+                                   GError **error);
 
 /* One job whose records (Record *) are in memory. */
 Summary *analyzer_summarize_records(Analyzer *analyzer, GPtrArray *records, GError **error);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/summary.h"
 
-static GPtrArray *part_array_new(void)
+GPtrArray *part_array_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)part_free);
 }
@@ -27,6 +27,7 @@ Summary *summary_new(void)
         .placement.plan = g_ptr_array_new(),
         .placement.seen = g_ptr_array_new(),
         .node_state = g_array_new(FALSE, FALSE, sizeof(Fact)),
+        .node_speeds = g_array_new(FALSE, FALSE, sizeof(NodeSpeed)),
         .notes = g_ptr_array_new(),
         .strings = g_string_chunk_new(4096),
     };
@@ -49,6 +50,7 @@ void summary_free(Summary *summary)
     g_ptr_array_unref(summary->placement.plan);
     g_ptr_array_unref(summary->placement.seen);
     g_array_unref(summary->node_state);
+    g_array_unref(summary->node_speeds);
     g_ptr_array_unref(summary->notes);
     g_string_chunk_free(summary->strings);
     g_free(summary);
@@ -66,6 +68,20 @@ const char *summary_printf(Summary *summary, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
     return summary_keep(summary, text);
+}
+
+void summary_note(Summary *summary, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_ptr_array_add(summary->notes, (char *)summary_keep(summary, text));
+}
+
+bool summary_ended_well(const Summary *summary)
+{
+    return summary->state && g_ascii_strcasecmp(summary->state, "completed") == 0;
 }
 
 Part *part_new(const char *name)

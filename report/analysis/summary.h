@@ -87,6 +87,12 @@ typedef struct {
     const char *value;
 } Fact;
 
+/* How fast a node got its work done, where the median of the job's nodes is 1. */
+typedef struct {
+    const char *name;
+    double speed;
+} NodeSpeed;
+
 /* The pinning of the job's main step on its first node. */
 typedef struct {
     const char *node, *step, *decision;
@@ -98,7 +104,8 @@ typedef struct {
 
 typedef struct {
     const char *id, *alias, *name, *user, *account, *partition, *cluster, *label, *application;
-    const char *state; /* "running or interrupted", "completed", "failed", or sacct's word */
+    const char *origin; /* "slurm", "run" or an importer's name */
+    const char *state;  /* "running or interrupted", "completed", "failed", or sacct's word */
     int restart;
     double start; /* seconds since 1970 */
     double span;  /* seconds from start to end, with suspended time */
@@ -117,8 +124,9 @@ typedef struct {
     GArray *heatmap;   /* HeatRow */
     GArray *functions; /* FunctionShare, greatest first */
     Placement placement;
-    GArray *node_state; /* Fact, by name, of the first node */
-    GPtrArray *notes;   /* char *: whole sentences on gaps, dropped samples, differing nodes */
+    GArray *node_state;  /* Fact, by name, of the first node */
+    GArray *node_speeds; /* NodeSpeed: empty unless at least three nodes can be compared */
+    GPtrArray *notes;    /* char *: whole sentences on gaps, dropped samples, differing nodes */
 
     GStringChunk *strings;
 } Summary;
@@ -132,9 +140,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 const char *summary_keep(Summary *summary, const char *text);
 const char *summary_printf(Summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+void summary_note(Summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether the job ran to its end and succeeded. */
+bool summary_ended_well(const Summary *summary);
+
 /* A part with nothing known. The summary's arrays free the parts in them. */
 Part *part_new(const char *name);
 void part_free(Part *part);
+GPtrArray *part_array_new(void);
 
 static inline const Finding *part_verdict(const Part *part)
 {

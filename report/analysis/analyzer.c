@@ -1,0 +1,274 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/analysis/analyzer.h"
+
+#include "common/error.h"
+#include "common/record_file.h"
+#include "common/store.h"
+#include "common/units.h"
+#include "report/analysis/locate.h"
+#include "report/analysis/members.h"
+#include "report/analysis/node_types.h"
+#include "report/analysis/runs.h"
+#include "report/import/import.h"
+
+#include <string.h>
+
+enum {
+    MAX_PROBLEM_NOTES = 5,
+    /* A large job keeps less detail of each worker; its heat map shows nodes, not cores. */
+    WORK_SLICE_BUDGET = 64 * TIMELINE_MAX_BINS,
+    LEAST_WORK_SLICES = 24,
+};
+
+struct analyzer {
+    char *store;
+    NodeTypes *types;
+    Thresholds *thresholds;
+};
+
+/* The digests of one job id while they are gathered. */
+typedef struct {
+    Analyzer *analyzer;
+    GPtrArray *digests;
+    GPtrArray *problems; /* char * */
+} Gathering;
+
+static Gathering gathering_new(Analyzer *analyzer)
+{
+    return (Gathering){analyzer, digest_array_new(), g_ptr_array_new_with_free_func(g_free)};
+}
+
+static void gathering_clear(Gathering *gathering)
+{
+    g_ptr_array_unref(gathering->digests);
+    g_ptr_array_unref(gathering->problems);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, gathering_clear)
+
+Analyzer *analyzer_new(const Config *config, const char *machine, GError **error)
+{
+    g_autoptr(Analyzer) analyzer = g_new0(Analyzer, 1);
+    analyzer->store = store_path(config);
+    analyzer->types = node_types_new(config, machine, error);
+    if (!analyzer->types || !(analyzer->thresholds = thresholds_load(config->thresholds, error)))
+        return NULL;
+    return g_steal_pointer(&analyzer);
+}
+
+void analyzer_free(Analyzer *analyzer)
+{
+    if (!analyzer)
+        return;
+    g_free(analyzer->store);
+    node_types_free(analyzer->types);
+    thresholds_free(analyzer->thresholds);
+    g_free(analyzer);
+}
+
+static void keep_problem(Gathering *gathering, const GError *problem)
+{
+    if (problem)
+        g_ptr_array_add(gathering->problems, g_utf8_make_valid(problem->message, -1));
+}
+
+static void gather_record(Gathering *gathering, const Record *record, guint of_how_many)
+{
+    g_autoptr(GError) problem = NULL;
+    const Machine *machine = node_types_find(gathering->analyzer->types, record, &problem);
+    const int slices = CLAMP(WORK_SLICE_BUDGET / of_how_many, LEAST_WORK_SLICES, TIMELINE_MAX_BINS);
+    keep_problem(gathering, problem);
+    g_ptr_array_add(gathering->digests, digest_new(record, machine, slices));
+}
+
+static bool gather_files(Gathering *gathering, const char *const *paths, guint count,
+                         GError **error)
+{
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Record) record = record_load(paths[i], &problem);
+        keep_problem(gathering, problem);
+        if (record)
+            gather_record(gathering, record, count);
+    }
+    return gathering->digests->len > 0 || fail(error, "%s", (char *)gathering->problems->pdata[0]);
+}
+
+static bool gather_folder(Gathering *gathering, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths = locate_records(folder, error);
+    if (paths && paths->len == 0)
+        return fail(error, "%s has no record yet", folder);
+    return paths && gather_files(gathering, (const char *const *)paths->pdata, paths->len, error);
+}
+
+static bool gather_job(GPtrArray *records, void *data, GError **error)
+{
+    Gathering *gathering = data;
+    if (gathering->digests->len > 0)
+        return fail(
+            error, "this is more than one job: name one, or use 'nperf import' or 'nperf compare'");
+    for (guint i = 0; i < records->len; i++)
+        gather_record(gathering, records->pdata[i], records->len);
+    return true;
+}
+
+static void note_problems(Summary *summary, const GPtrArray *problems)
+{
+    for (guint i = 0; i < MIN(problems->len, MAX_PROBLEM_NOTES); i++)
+        summary_note(summary, "Left out: %s.", (char *)problems->pdata[i]);
+    if (problems->len > MAX_PROBLEM_NOTES)
+        summary_note(summary, "%u more files were left out.", problems->len - MAX_PROBLEM_NOTES);
+}
+
+static GPtrArray *summarize_runs(const Gathering *gathering, const char *only_step, Detail detail)
+{
+    GPtrArray *summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GPtrArray) runs = runs_split(gathering->digests, starts);
+    for (guint r = 0; r < runs->len; r++) {
+        Summary *summary = job_summarize(runs->pdata[r], g_array_index(starts, double, r),
+                                         only_step, detail, gathering->analyzer->thresholds);
+        if (summary) {
+            note_problems(summary, gathering->problems);
+            g_ptr_array_add(summaries, summary);
+        }
+    }
+    return summaries;
+}
+
+/* Attempts of a requeued job are charged to it. Another job that had the same id is not. */
+static void note_earlier_runs(Summary *last, const GPtrArray *earlier)
+{
+    int restart = last->restart;
+    for (guint r = earlier->len; r-- > 0;) {
+        const Summary *run = earlier->pdata[r];
+        g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((gint64)fmax(run->start, 0));
+        g_autofree char *date = g_date_time_format(time, "%F %T UTC");
+        const bool is_attempt = run->restart < restart;
+        restart = is_attempt ? run->restart : 0;
+        last->core_hours += is_attempt ? run->core_hours : 0;
+        summary_note(last,
+                     is_attempt ? "The job was requeued. An attempt from %s ran for %s (%s); its "
+                                  "core-hours count, its figures do not."
+                                : "Another job had this id at %s and ran for %s (%s). Name its "
+                                  "record files to see it.",
+                     date, duration(run->whole->elapsed).text,
+                     part_verdict(run->whole)->pattern->name);
+    }
+}
+
+static Summary *summarize_last(const Gathering *gathering, const char *only_step, Detail detail,
+                               GError **error)
+{
+    g_autoptr(GPtrArray) runs = summarize_runs(gathering, only_step, detail);
+    if (runs->len == 0) {
+        if (only_step)
+            error_set(error, "the job has no record of a step %s", only_step);
+        else
+            error_set(error, "there is no job in this data");
+        return NULL;
+    }
+    Summary *last = g_ptr_array_steal_index(runs, runs->len - 1);
+    note_earlier_runs(last, runs);
+    return last;
+}
+
+static Summary *summarize_folder(Analyzer *analyzer, const char *folder, const char *only_step,
+                                 Detail detail, GError **error)
+{
+    g_auto(Gathering) gathering = gathering_new(analyzer);
+    if (!gather_folder(&gathering, folder, error))
+        return NULL;
+    return summarize_last(&gathering, only_step, detail, error);
+}
+
+static Summary *summarize_members(Analyzer *analyzer, const GPtrArray *folders, const char *id,
+                                  const char *only_step, GError **error)
+{
+    g_autoptr(Summary) summary = summary_new();
+    const Analysis analysis = {summary, analyzer->thresholds};
+    g_auto(Gathering) failures = gathering_new(analyzer);
+    for (guint i = 0; i < folders->len; i++) {
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Summary) job =
+            summarize_folder(analyzer, folders->pdata[i], only_step, DETAIL_VERDICT, &problem);
+        keep_problem(&failures, problem);
+        if (job)
+            members_add(&analysis, job);
+    }
+    if (summary->members->len == 0) {
+        error_set(error, "%s", (char *)failures.problems->pdata[0]);
+        return NULL;
+    }
+    members_finish(&analysis, id);
+    note_problems(summary, failures.problems);
+    return g_steal_pointer(&summary);
+}
+
+static Summary *summarize_id(Analyzer *analyzer, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) folders = NULL;
+    const char *dot = strchr(name, '.');
+    const bool has_step =
+        dot && g_regex_match_simple("^[^/]+\\.([0-9]+|batch|interactive)$", name, 0, 0);
+    const char *step = has_step ? dot + 1 : NULL;
+    g_autofree char *id = has_step ? g_strndup(name, dot - name) : g_strdup(name);
+    if (!(folders = locate_job(analyzer->store, id, error)))
+        return NULL;
+    if (folders->len > 1)
+        return summarize_members(analyzer, folders, name, step, error);
+    return summarize_folder(analyzer, folders->pdata[0], step, DETAIL_FULL, error);
+}
+
+static bool is_job_folder(const char *path)
+{
+    g_autoptr(GPtrArray) records = locate_records(path, NULL);
+    return records && records->len > 0;
+}
+
+/* "42" is the job, even where Slurm's users have a file or folder of that name. */
+static bool is_id(const char *name)
+{
+    return strcmp(name, "last") == 0 || name[strspn(name, G_CSET_DIGITS "_+")] == '\0'
+               ? !is_job_folder(name)
+               : !g_file_test(name, G_FILE_TEST_EXISTS) && !strchr(name, '/');
+}
+
+Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError **error)
+{
+    const guint count = g_strv_length((char **)names);
+    if (count == 1 && is_id(names[0]))
+        return summarize_id(analyzer, names[0], error);
+    if (count == 1 && is_job_folder(names[0]))
+        return summarize_folder(analyzer, names[0], NULL, DETAIL_FULL, error);
+    if (count == 0 || is_id(names[0])) {
+        error_set(error, "name one job, or the files of one; 'nperf compare' takes several jobs");
+        return NULL;
+    }
+    g_auto(Gathering) gathering = gathering_new(analyzer);
+    const bool gathered = g_str_has_suffix(names[0], ".h5")
+                              ? gather_files(&gathering, names, count, error)
+                              : import_paths(names, gather_job, &gathering, error);
+    return gathered ? summarize_last(&gathering, NULL, DETAIL_FULL, error) : NULL;
+}
+
+GPtrArray *analyzer_summarize_runs(Analyzer *analyzer, const char *folder, Detail detail,
+                                   GError **error)
+{
+    g_auto(Gathering) gathering = gathering_new(analyzer);
+    return gather_folder(&gathering, folder, error) ? summarize_runs(&gathering, NULL, detail)
+                                                    : NULL;
+}
+
+Summary *analyzer_summarize_records(Analyzer *analyzer, GPtrArray *records, GError **error)
+{
+    g_auto(Gathering) gathering = gathering_new(analyzer);
+    gather_job(records, &gathering, NULL);
+    return summarize_last(&gathering, NULL, DETAIL_FULL, error);
+}
+
+GPtrArray *analyzer_list_jobs(const Analyzer *analyzer, bool all_users, GError **error)
+{
+    return locate_all(analyzer->store, all_users, error);
+}

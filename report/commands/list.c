@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* nperf list: recent jobs, a line each. */
+#include "common/error.h"
+#include "common/store.h"
+#include "report/analysis/analyzer.h"
+#include "report/commands/command.h"
+#include "report/render/page.h"
+#include "report/render/table.h"
+#include "report/render/wording.h"
+
+static int limit = 20;
+static gboolean all_users;
+
+static const GOptionEntry options[] = {
+    {"number", 'n', 0, G_OPTION_ARG_INT, &limit, "At most N jobs (20); 0 for no limit", "N"},
+    {"all", 'a', 0, G_OPTION_ARG_NONE, &all_users, "Other users' jobs too, where readable", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static Table *job_table_new(void)
+{
+    const TableColumn columns[] = {
+        {"id", "Job", 0, 24},
+        {"name", "Name", 0, 12},
+        {"user", "User", all_users ? 0 : COLUMN_DATA, 12},
+        {"start", "Start", 0, 0},
+        {"elapsed", "Time", COLUMN_NUMERIC, 0},
+        {"nodes", "Nodes", COLUMN_DATA, 0},
+        {"cores", "Cores", COLUMN_NUMERIC, 0},
+        {"core_hours", "Core-hours", COLUMN_DATA, 0},
+        {"cpu_utilization", "Used", COLUMN_NUMERIC, 0},
+        {"verdict", "Verdict", 0, 0},
+        {"confidence", "Confidence", COLUMN_DATA, 0},
+        {"state", "State", COLUMN_DATA, 0},
+        {"label", "Label", COLUMN_OPTIONAL, 24},
+    };
+    return table_new(columns, G_N_ELEMENTS(columns));
+}
+
+static void add_job(Table *table, const Summary *summary)
+{
+    const Part *whole = summary->whole;
+    table_add_text(table, job_title(summary));
+    table_add_text(table, summary->name);
+    table_add_text(table, summary->user);
+    table_add_time(table, summary->start);
+    table_add_quantity(table, whole->elapsed, "s");
+    table_add_quantity(table, whole->nodes > 0 ? whole->nodes : NAN, "1");
+    table_add_quantity(table, whole->cores > 0 ? whole->cores : NAN, "1");
+    table_add_quantity(table, summary->core_hours, "1");
+    table_add_figure(table, whole, METRIC_CPU_UTILIZATION);
+    table_add_pattern(table, part_verdict(whole)->pattern);
+    table_add_text(table, confidence_name(part_verdict(whole)->confidence));
+    table_add_text(table, summary->state);
+    table_add_text(table, summary->label);
+}
+
+static Table *recent_jobs(Analyzer *analyzer, const GPtrArray *folders)
+{
+    Table *table = job_table_new();
+    for (guint i = 0; i < folders->len && (limit == 0 || table_rows(table) < (size_t)limit); i++) {
+        const char *const names[] = {folders->pdata[i], NULL};
+        g_autoptr(GError) damage = NULL;
+        g_autoptr(Summary) summary = analyzer_summarize(analyzer, names, &damage);
+        if (summary)
+            add_job(table, summary);
+        else
+            command_warn("skipping %s: %s", names[0], damage->message);
+    }
+    return table;
+}
+
+static GString *render(const Table *table, const Invocation *invocation)
+{
+    if (invocation->format == FORMAT_CSV)
+        return table_csv(table);
+    if (invocation->format == FORMAT_TEXT) {
+        Terminal out = {g_string_new(NULL), command_wants_colour(invocation)};
+        if (table_rows(table) > 0)
+            table_write_text(table, &out, "");
+        return out.text;
+    }
+    if (invocation->format == FORMAT_HTML) {
+        Node *body;
+        g_autoptr(Document) page =
+            page_new("Recent jobs", counted((int)table_rows(table), "job").text, &body);
+        table_write_html(table, node_add(body, "section", "card"));
+        return document_html(page);
+    }
+    g_autoptr(Document) document = document_new("list");
+    table_write_elements(table, node_add_list(document, "jobs"), "job");
+    return invocation->format == FORMAT_JSON ? document_json(document) : document_xml(document);
+}
+
+static int run(const Invocation *invocation, GError **error)
+{
+    if (invocation->operand_count > 0) {
+        error_set(error, "list takes no operand; for one job, use \"nperf report JOB\"");
+        return EXIT_USAGE;
+    }
+    if (limit < 0) {
+        error_set(error, "-n takes a number of jobs, or 0 for all, not %d", limit);
+        return EXIT_USAGE;
+    }
+    g_autoptr(Analyzer) analyzer = analyzer_new(invocation->config, invocation->machine, error);
+    if (!analyzer)
+        return EXIT_FAILURE;
+    g_autoptr(GPtrArray) folders = analyzer_list_jobs(analyzer, all_users, error);
+    if (!folders)
+        return EXIT_FAILURE;
+    if (folders->len == 0) {
+        g_autofree char *store = store_path(invocation->config);
+        command_warn("no jobs in %s yet; \"sbatch --nperf\" and \"nperf run\" record them", store);
+    }
+    g_autoptr(Table) table = recent_jobs(analyzer, folders);
+    g_autoptr(GString) bytes = render(table, invocation);
+    return command_write(invocation, bytes, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const Command list_command = {
+    .name = "list",
+    .operands = "",
+    .summary = "List recent jobs with their verdicts",
+    .examples = "  nperf list -n 5\n"
+                "  nperf list --all -n 0 -o jobs.csv\n",
+    .takes = TAKES_STORE | TAKES_MACHINE | TAKES_OUTPUT | TAKES_FORMAT | TAKES_CSV,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/patterns/pattern.h"
+
+static void list_if_missing(const Case *c, Metric metric, const char *name, GString *list)
+{
+    const char *reason = c->part->figures[metric].missing;
+    if (isnan(value(c, metric)))
+        g_string_append_printf(list, "%s%s (%s)", list->len > 0 ? ", " : "", name,
+                               reason ? reason : MISSING_NOT_MEASURED);
+}
+
+static const char *advise(const Case *c)
+{
+    const bool has_rate =
+        !isnan(value(c, METRIC_FLOP_RATE)) || !isnan(value(c, METRIC_MEMORY_BANDWIDTH));
+    if (has_rate && !c->part->machine)
+        return "Name the node type with --machine, or measure one with \"nperf machine measure\".";
+    if (value(c, METRIC_CPU_SYSTEM) > value(c, METRIC_CPU_BUSY) / 2)
+        return "Most of its CPU time is in the kernel. \"strace -c -f\" shows which system calls.";
+    return "Hardware counters or code samples would tell what the cores do. \"nperf doctor\" says "
+           "how to get them.";
+}
+
+static bool detect(Case *c, Finding *finding)
+{
+    g_autoptr(GString) missing = g_string_new(NULL);
+    list_if_missing(c, METRIC_CPU_UTILIZATION, "CPU time", missing);
+    list_if_missing(c, METRIC_FLOP_RATE, "flop rate", missing);
+    list_if_missing(c, METRIC_MEMORY_BANDWIDTH, "memory bandwidth", missing);
+    list_if_missing(c, METRIC_WAIT_SHARE, "code samples", missing);
+    if (!c->part->machine)
+        g_string_append_printf(missing, "%sthe node type's ceilings", missing->len > 0 ? ", " : "");
+    const char *use = isnan(busy_cores(c)) ? ""
+                                           : say(c, "The cores were %s busy. ",
+                                                 percent(value(c, METRIC_CPU_UTILIZATION)).text);
+    finding->confidence = CONFIDENCE_LOW;
+    finding->evidence = missing->len > 0 ? say(c, "%sMissing: %s.", use, missing->str)
+                                         : say(c, "%sNo pattern fits the figures.", use);
+    finding->advice = advise(c);
+    return true;
+}
+
+const Pattern unclassified_pattern = {
+    {"unclassified", "The measurements do not say what limits this job.", KIND_NONE},
+    JUDGE_NEVER,
+    detect,
+};
