@@ -183,8 +183,14 @@ static double curve_at(const Machine *machine, bool memory, GArray *curve, int c
     /* More cores can always do what fewer did. */
     for (guint i = 1; i < curve->len; i++)
         points[i].value = fmax(points[i].value, points[i - 1].value);
-    return memory ? memory_curve_at(points, curve->len, machine_domain_cores(machine), cores)
-                  : scaling_curve_at(points, curve->len, cores);
+    if (!memory)
+        return scaling_curve_at(points, curve->len, cores);
+
+    /* A measurement that was confined to a few cores does not tell where a domain saturates. */
+    const int domain = machine_domain_cores(machine);
+    if (machine->measured && points[curve->len - 1].cores < MIN(cores, domain))
+        return NAN;
+    return memory_curve_at(points, curve->len, domain, cores);
 }
 
 double machine_ceiling(const Machine *machine, CeilingKind kind, int cores)

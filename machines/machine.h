@@ -96,7 +96,8 @@ void machine_add_bandwidth(Machine *machine, LevelKind level, Stream stream, int
 int machine_domain_cores(const Machine *machine);
 
 /* The ceiling for that many cores, filled domain by domain; NAN if the machine has none of the
- * kind. Up to the cores of one NUMA domain, it is what they reach within that domain. */
+ * kind, or its memory was measured on too few cores to tell. Up to the cores of one NUMA domain, it
+ * is what they reach within that domain. */
 double machine_ceiling(const Machine *machine, CeilingKind kind, int cores);
 
 /* Likewise for one loop. Where the machine has no figures for it, this is the level's ceiling. */

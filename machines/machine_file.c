@@ -335,7 +335,9 @@ static char *format_field(FieldType type, const void *member)
     case FIELD_RATE:
         if (*(const double *)member == 0)
             return NULL;
-        return g_strdup(g_ascii_formatd(number, sizeof number, "%.15g", *(const double *)member));
+        g_ascii_formatd(number, sizeof number, type == FIELD_RATE ? "%.5g" : "%.15g",
+                        *(const double *)member);
+        return g_strdup(number);
     default:
         return g_strdup(choice_name(type, *(const unsigned *)member));
     }
