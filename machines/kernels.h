@@ -10,6 +10,7 @@ enum {
     PAGE_DOUBLES = 4096 / sizeof(double),
     KERNEL_STEP = 64, /* doubles; the length of a streaming loop is a multiple of it */
     KERNEL_MAX_ARRAYS = 4,
+    NEIGHBOURS = 27,
     CLOCK_CHAIN = 64, /* cycles in one repetition of clock_kernel() */
 };
 
@@ -31,10 +32,25 @@ typedef enum {
     STENCIL_COUNT
 } StencilKind;
 
+/* The 27 points around and at the centre of a cube, numbered in the order of their addresses. */
+typedef struct {
+    int x, y, z;
+} Neighbour;
+
+static inline Neighbour neighbour(int point)
+{
+    return (Neighbour){point % 3 - 1, point / 3 % 3 - 1, point / 9 - 1};
+}
+
+static inline bool neighbour_is_used(Neighbour at, int dimensions, bool box)
+{
+    return (dimensions == 3 || at.z == 0) && (box || at.x * at.x + at.y * at.y + at.z * at.z <= 1);
+}
+
 /* A stencil's sweep over a grid that is taken as one long row. All but in[i +- 1] is aligned. */
 typedef struct {
     double *out;
-    const double *in;           /* with a margin of one layer and one line on both sides */
+    const double *in;           /* with a margin of one layer, one row and one line on both sides */
     const double *coefficients; /* if variable: an array for each point, stride doubles apart */
     ptrdiff_t row, plane;       /* in doubles */
     size_t stride;

@@ -82,18 +82,17 @@ LOOP_KERNEL(bypass, GET(AT(b + i) + AT(c + i) * AT(d + i)); STORE_BYPASS(a + i, 
 INLINED void NAMED(sweep)(const Sweep *given, int dimensions, bool box, bool variable)
 {
     const Sweep sweep = *given;
-    const int depth = dimensions - 2;
     Doubles constant = (Doubles){0} + 1.0;
     OPAQUE(constant);
     for (size_t i = 0; i < sweep.count; i += LANES) {
         const double *coefficient = sweep.coefficients + i;
         Doubles sum = {0};
         UNROLLED
-        for (int point = 0; point < 27; point++) {
-            const int x = point % 3 - 1, y = point / 3 % 3 - 1, z = point / 9 - 1;
-            if (z * z > depth || (!box && x * x + y * y + z * z > 1))
+        for (int point = 0; point < NEIGHBOURS; point++) {
+            const Neighbour at = neighbour(point);
+            if (!neighbour_is_used(at, dimensions, box))
                 continue;
-            const double *in = sweep.in + i + z * sweep.plane + y * sweep.row + x;
+            const double *in = sweep.in + i + at.z * sweep.plane + at.y * sweep.row + at.x;
             sum += (variable ? AT(coefficient) : constant) * *(const Unaligned *)in;
             coefficient += variable ? sweep.stride : 0;
         }
