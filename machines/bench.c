@@ -3,7 +3,7 @@
 #include "machines/bench.h"
 
 #include "common/error.h"
-#include "common/node.h"
+#include "common/node_state.h"
 #include "common/units.h"
 
 #include <string.h>
