@@ -74,7 +74,7 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(ARCHIVE)
 	$(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(SHARED_LIBS)
 
 test-unit: $(UNIT_TESTS) $(DATA)
-	@prove --exec '' $(UNIT_TESTS)
+	@G_SLICE=always-malloc prove --exec '' $(UNIT_TESTS)
 
 test-programs: all $(TEST_PROGRAMS)
 

@@ -5,6 +5,7 @@
 
 #define FACT_JOB_ID "job.id"       /* Slurm's raw id, "run7", or what an importer makes up */
 #define FACT_JOB_ALIAS "job.alias" /* "42_3" in an array, "42+1" in a heterogeneous job */
+#define FACT_JOB_ARRAY "job.array" /* the array's id, where an importer knows no more */
 #define FACT_JOB_RESTART "job.restart"
 #define FACT_JOB_CLUSTER "job.cluster"
 #define FACT_JOB_NAME "job.name"
@@ -17,6 +18,7 @@
 #define FACT_JOB_CPUS "job.cpus"           /* allocated on this node */
 #define FACT_JOB_MEMORY "job.memory"       /* allocated on this node */
 #define FACT_JOB_MEMORY_REQUESTED "job.memory_requested" /* "1" if by the user, not by default */
+#define FACT_JOB_EXCLUSIVE "job.exclusive"               /* "1" if it has all CPUs of this node */
 #define FACT_JOB_TIME_LIMIT "job.time_limit"             /* seconds */
 #define FACT_JOB_STATE "job.state"                       /* as sacct spells it, from an importer */
 #define FACT_JOB_ORIGIN "job.origin"                     /* "slurm", "run" or the importer's name */
@@ -31,7 +33,8 @@
 #define FACT_STEP_APPLICATION "step.application" /* the program that took most CPU time */
 #define FACT_STEP_MODULES "step.modules"
 #define FACT_STEP_OPTIONS "step.options"
-#define FACT_STEP_EXIT "step.exit"         /* the worst task's code, 128 + N for signal N */
+#define FACT_STEP_EXIT "step.exit" /* the worst task's code, 128 + N for signal N */
+#define FACT_STEP_MOST_RESIDENT "step.most_resident" /* the largest process's peak */
 #define FACT_STEP_COMPLETE "step.complete" /* "1" unless the step runs or its collector died */
 
 /* One set of CPUs a task, with ";" between them. */

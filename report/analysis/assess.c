@@ -72,7 +72,8 @@ Part *assess(const Analysis *analysis, const Course *course, const char *name, G
     classify(analysis, &context, &whole);
 
     g_autoptr(GPtrArray) own = phases ? g_ptr_array_ref(phases) : part_array_new();
-    if (whole.part->elapsed >= threshold(analysis->thresholds, "too-short.seconds"))
+    if (whole.part->elapsed >= threshold(analysis->thresholds, "too-short.seconds") &&
+        !course_is_loose_runs(course))
         find_phases(analysis, &context, own);
     if (own->len > 0)
         classify_by_parts(analysis, whole.part, own, introduce_phase);

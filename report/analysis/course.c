@@ -226,6 +226,21 @@ static double window_span(const Course *course, Window window)
     return course_time(course, window.end) - course_time(course, window.first);
 }
 
+bool course_is_loose_runs(const Course *course)
+{
+    return course->steps->len > 1 && !digest_fact(course->main, FACT_STEP_START);
+}
+
+double course_cores(const Course *course, Window window)
+{
+    if (!course_is_loose_runs(course))
+        return course->cores;
+    double held = 0;
+    for (int bin = window.first; bin < window.end; bin++)
+        held += course->held[bin];
+    return held / window_span(course, window);
+}
+
 double course_seconds(const Course *course, Window window)
 {
     const Track *track = course->tracks[METRIC_SUSPENDED][ORIGIN_OS];

@@ -47,6 +47,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Course, course_free)
 
 Reading course_read(const Course *course, Metric metric, Origin origin, Window window);
 
+/* Whether these are separate runs of some tool, with no allocation around them. */
+bool course_is_loose_runs(const Course *course);
+
+/* The mean number of cores that the job had: those allocated or, in loose runs, each run's own. */
+double course_cores(const Course *course, Window window);
+
 /* The window's length without the time that the job was suspended. */
 double course_seconds(const Course *course, Window window);
 

@@ -45,7 +45,7 @@ static Reading read_origin(const Thresholds *thresholds, const Course *course, M
         reading.value = enough ? reading.value / share : NAN;
     }
     if (metric == METRIC_CPU_UTILIZATION && !isnan(reading.value))
-        reading.value = fmin(reading.value / course->cores, 1);
+        reading.value = fmin(reading.value / course_cores(course, window), 1);
     return reading;
 }
 

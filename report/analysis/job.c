@@ -5,6 +5,7 @@
 #include "report/analysis/groups.h"
 #include "report/analysis/notes.h"
 #include "report/analysis/views.h"
+#include "report/patterns/classify.h"
 
 #include <string.h>
 
@@ -100,6 +101,11 @@ static void add_steps(const Analysis *analysis, const Course *course)
     }
 }
 
+static const char *introduce_run(const Analysis *analysis, const Part *step)
+{
+    return summary_printf(analysis->summary, "In run %s: ", step->name);
+}
+
 /* A region has no place in time. Its turns in several steps are laid end to end, and its nodes
  * side by side. */
 static void lay_end_to_end(const GPtrArray *region)
@@ -159,9 +165,12 @@ Summary *job_summarize(const GPtrArray *run, double start, const char *only_step
     else
         add_unmeasured_nodes(summary, course);
     summary->core_hours = summary->whole->cores * summary->whole->elapsed / 3600;
+    if (detail == DETAIL_FULL || course_is_loose_runs(course))
+        add_steps(&analysis, course);
+    if (course_is_loose_runs(course))
+        classify_by_parts(&analysis, summary->whole, summary->steps, introduce_run);
     notes_add(&analysis, course);
     if (detail == DETAIL_FULL) {
-        add_steps(&analysis, course);
         add_regions(&analysis, course);
         views_add(&analysis, course);
     }

@@ -10,7 +10,7 @@ static const double MAX_LAUNCH_SECONDS = 30;
 
 typedef struct {
     GPtrArray *digests;
-    GHashTable *seen; /* the steps and nodes that it has */
+    GHashTable *seen; /* each step that it has to the set of its nodes */
 } OpenRun;
 
 static void open_run_free(void *data)
@@ -20,22 +20,35 @@ static void open_run_free(void *data)
     g_free(run);
 }
 
-/* A step runs once on a node, so a second time is another job with the same id. */
+/* A step runs once on a node, and on no more nodes than its job has. A record beyond that is of
+ * another job with the same id. */
+static bool has_room_for(const OpenRun *run, const Digest *digest)
+{
+    GHashTable *nodes = g_hash_table_lookup(run->seen, digest->step);
+    const double most =
+        strcmp(digest->step, "batch") == 0 ? 1 : digest_number(digest, FACT_JOB_NODES);
+    return !nodes ||
+           !(g_hash_table_contains(nodes, digest->node) || g_hash_table_size(nodes) == most);
+}
+
 static void add_to_run(Digest *digest, GHashTable *open, GPtrArray *runs)
 {
     const char *cluster = digest_fact(digest, FACT_JOB_CLUSTER);
     g_autofree char *key = g_strdup_printf("%s/%g", cluster ? cluster : "",
                                            fmax(digest_number(digest, FACT_JOB_RESTART), 0));
-    char *place = g_strconcat(digest->step, "/", digest->node, NULL);
     OpenRun *run = g_hash_table_lookup(open, key);
-    if (!run || g_hash_table_contains(run->seen, place)) {
+    if (!run || !has_room_for(run, digest)) {
         run = g_new(OpenRun, 1);
         run->digests = g_ptr_array_new();
-        run->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        run->seen = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                          (GDestroyNotify)g_hash_table_unref);
         g_ptr_array_add(runs, run->digests);
         g_hash_table_insert(open, g_steal_pointer(&key), run);
     }
-    g_hash_table_add(run->seen, place);
+    if (!g_hash_table_contains(run->seen, digest->step))
+        g_hash_table_insert(run->seen, (char *)digest->step,
+                            g_hash_table_new(g_str_hash, g_str_equal));
+    g_hash_table_add(g_hash_table_lookup(run->seen, digest->step), (char *)digest->node);
     g_ptr_array_add(run->digests, digest);
 }
 

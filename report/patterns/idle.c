@@ -44,7 +44,8 @@ static bool detect(Case *c, Finding *finding)
         return false;
     finding->weight = c->idle;
     c->idle = 0;
-    finding->confidence = CONFIDENCE_HIGH;
+    /* Counters see user mode only, and take time in the kernel for idle. */
+    finding->confidence = is_counted(c, METRIC_CPU_UTILIZATION) ? CONFIDENCE_LOW : CONFIDENCE_HIGH;
     finding->evidence = say(c, "On average %.2f of %d core%s in use.", busy_cores(c),
                             c->course->cores, c->course->cores == 1 ? " was" : "s were");
     advise(c, finding);

@@ -6,15 +6,16 @@
 #include <glib/gstdio.h>
 #include <hdf5.h>
 
+static char *scratch;
+
 static int open_scratch(void)
 {
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_data_dir(), 0700), ==, 0);
-    return open(g_get_user_data_dir(), O_PATH);
+    return open(scratch, O_PATH);
 }
 
 static char *scratch_path(const char *name)
 {
-    return g_build_filename(g_get_user_data_dir(), name, NULL);
+    return g_build_filename(scratch, name, NULL);
 }
 
 static void add_random_column(Record *record, GRand *random)
@@ -137,10 +138,14 @@ static void test_long_text_is_cut_between_characters(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/record/round-trip", test_round_trip);
     g_test_add_func("/record/live", test_live_file_is_whole_after_each_update);
     g_test_add_func("/record/bad-files", test_refuses_bad_files);
     g_test_add_func("/record/long-text", test_long_text_is_cut_between_characters);
-    return g_test_run();
+    scratch = g_dir_make_tmp("nperf-XXXXXX", NULL);
+    const int status = g_test_run();
+    g_spawn_sync(NULL, (char *[]){(char[]){"rm"}, (char[]){"-r"}, scratch, NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
+    return status;
 }
