@@ -36,8 +36,8 @@ Axis axis_linear(double greatest, const char *unit, const char *title)
 
 Axis axis_logarithmic(double least, double greatest, const char *unit, const char *title)
 {
-    const double low = isfinite(least) && least > 0 ? floor(log10(least)) : 0;
-    const double high = isfinite(greatest) ? fmax(ceil(log10(greatest)), low + 1) : low + 1;
+    const double low = isfinite(least) && least > 0 ? floor(2 * log10(least)) / 2 : 0;
+    const double high = fmax(isfinite(greatest) ? ceil(2 * log10(greatest)) / 2 : low, low + 1);
     return (Axis){pow(10, low), pow(10, high), .logarithmic = true, .unit = unit, .title = title};
 }
 
@@ -49,6 +49,16 @@ double axis_position(const Axis *axis, double value)
     return isfinite(position) ? position : NAN;
 }
 
+/* 1, 2, 5, 10 and so on. */
+static GArray *add_fine_ticks(GArray *ticks, const Axis *axis)
+{
+    for (double value = round_step(axis->low); value <= axis->high * (1 + 1e-6);) {
+        g_array_append_val(ticks, value);
+        value = round_step(value * 1.5);
+    }
+    return ticks;
+}
+
 GArray *axis_ticks(const Axis *axis, int intervals)
 {
     GArray *ticks = g_array_new(FALSE, FALSE, sizeof(double));
@@ -58,6 +68,8 @@ GArray *axis_ticks(const Axis *axis, int intervals)
         return ticks;
     const double low = axis->logarithmic ? log10(axis->low) : axis->low;
     const double high = axis->logarithmic ? log10(axis->high) : axis->high;
+    if (axis->logarithmic && high - low < 2)
+        return add_fine_ticks(ticks, axis);
     const double least = (high - low) / intervals;
     const double step = axis->logarithmic ? ceil(least - 1e-6) : tick_step(least, axis->unit);
     for (int i = 0; i <= intervals; i++) {

@@ -19,7 +19,7 @@ typedef struct {
 /* From 0 to a round value that is no less than greatest. */
 Axis axis_linear(double greatest, const char *unit, const char *title);
 
-/* Whole decades around the two values. */
+/* At least a decade around the two values. */
 Axis axis_logarithmic(double least, double greatest, const char *unit, const char *title);
 
 /* Where a value lies, from 0 to 1 if it is on the axis; NAN if it can have no place. */

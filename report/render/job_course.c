@@ -53,10 +53,12 @@ static double timeline_peak(const Summary *summary, const Timeline *timeline)
     return peak;
 }
 
+/* NAN where it is so far above the curve that it would flatten it. */
 static double timeline_roof(const Summary *summary, const Timeline *timeline)
 {
-    return timeline->metric == METRIC_MEMORY_BANDWIDTH ? summary->whole->ceilings[CEILING_MEMORY]
-                                                       : NAN;
+    const double roof = summary->whole->ceilings[CEILING_MEMORY];
+    const bool in_reach = timeline_peak(summary, timeline) > roof / 4;
+    return timeline->metric == METRIC_MEMORY_BANDWIDTH && in_reach ? roof : NAN;
 }
 
 static void add_timeline(Node *parent, const Summary *summary, const Timeline *timeline)

@@ -8,7 +8,7 @@
 
 enum {
     MAX_POINTS = 200, /* of each kind of part */
-    MAX_LABELLED = 6,
+    MAX_LABELLED = 12,
     MAX_LABEL_WIDTH = 18,
 };
 
@@ -48,7 +48,8 @@ static void add_parts(Cloud *cloud, const Summary *summary, const GPtrArray *par
             continue;
         const char *name = keep(cloud, text_shorten(part->name, MAX_LABEL_WIDTH));
         point.name = keep(cloud, g_strjoin(" ", kind, name, NULL));
-        point.label = parts->len <= MAX_LABELLED && parts != summary->steps ? name : NULL;
+        if (parts->len <= MAX_LABELLED && parts != summary->steps)
+            point.label = parts == summary->regions ? name : point.name;
         point.class = class;
         g_array_append_val(cloud->points, point);
     }
@@ -77,9 +78,9 @@ static void explain_place(Node *section, const Part *part)
     if (!isfinite(peak) || !isfinite(fed))
         return;
     node_add_printf(section, "p", NULL,
-                    "This job does %s flops for each byte, so %s can allow it %s. It reaches %s%s "
+                    "This job does %s flops for each byte, so %s it to %s. It reaches %s%s "
                     "of that.",
-                    quantity(point.intensity, "1").text, fed < peak ? "memory" : "the cores",
+                    quantity(point.intensity, "1").text, fed < peak ? "memory limits" : "its cores limit",
                     quantity(fmin(fed, peak), "flop/s").text, point.estimated ? "about " : "",
                     percent(point.flop_rate / fmin(fed, peak)).text);
 }
@@ -136,7 +137,7 @@ static void draw(Node *parent, const Part *part, const GArray *points)
 
 void add_roofline_section(Node *parent, const Summary *summary)
 {
-    Node *section = page_section(parent, "How close to the hardware's limits?", NULL);
+    Node *section = page_section(parent, "Roofline: how close to the hardware's limits?", NULL);
     Node *figure = node_add(section, "div", NULL);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(RooflinePoint));
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);

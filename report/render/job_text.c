@@ -7,7 +7,7 @@
 
 enum {
     SCREEN_LINES = 40,
-    MAX_FINDINGS = 3, /* in full; the others are only named */
+    FINDING_LINES = 15, /* a finding that would begin below this line is only named */
     MAX_NOTES = 3,
     MAX_NOTE_WIDTH = 220,
     MAX_NAME_WIDTH = 24,
@@ -61,9 +61,9 @@ static void write_finding(Terminal *out, const Finding *finding, bool is_verdict
     terminal_wrap(out, pattern_tone(finding->pattern), is_verdict ? "" : "Also: ",
                   "%s (%s, %s confidence)", finding->pattern->title, finding->pattern->name,
                   confidence_name(finding->confidence));
-    if (is_verdict && *finding->evidence)
+    if (*finding->evidence)
         terminal_wrap(out, TONE_PLAIN, "  Why: ", "%s", finding->evidence);
-    g_autofree char *stakes = is_verdict ? finding_stakes(finding) : NULL;
+    g_autofree char *stakes = finding_stakes(finding);
     g_autofree char *advice = g_strjoin(" ", finding->advice, stakes, NULL);
     if (*g_strstrip(advice))
         terminal_wrap(out, TONE_PLAIN, "  Do:  ", "%s", advice);
@@ -76,7 +76,7 @@ static void write_findings(Terminal *out, const GArray *findings)
     g_autoptr(GString) others = g_string_new(NULL);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = &g_array_index(findings, Finding, i);
-        if (i < MAX_FINDINGS)
+        if (i == 0 || lines_in(out) < FINDING_LINES)
             write_finding(out, finding, i == 0);
         else
             append_name(others, others->len ? ", " : "", finding->pattern->name, "");

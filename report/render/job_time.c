@@ -17,13 +17,12 @@ static void add_share(Node *bars, const char *label, double share, const char *c
         page_bar(bars, label, share, percent(share).text, class);
 }
 
-static Node *add_bars(Node *section, const char *heading)
+static Node *add_bars(Node *parent, const char *heading, const char *explanation)
 {
-    node_add_text(section, "h3", NULL, heading);
-    return node_add(section, "div", "bars");
+    return node_add(page_section(parent, heading, explanation), "div", "bars");
 }
 
-static void add_allocation(Node *section, const Part *part)
+static void add_allocation(Node *parent, const Part *part)
 {
     const double used = part_value(part, METRIC_CPU_UTILIZATION);
     if (!isfinite(used))
@@ -31,15 +30,14 @@ static void add_allocation(Node *section, const Part *part)
     /* Each is 0 if it is not known. */
     const double kernel =
         fmin(fmax(part_value(part, METRIC_CPU_SYSTEM) / part_value(part, METRIC_CPU_BUSY), 0), 1);
-    Node *bars = add_bars(section, "Of the allocated core time");
+    Node *bars = add_bars(parent, "Where the time went", "Shares of the core time that was allocated.");
     add_share(bars, "Running the program", used * (1 - kernel), "accent");
     add_share(bars, "In the operating system", used * kernel, "accent");
     add_share(bars, "Unused", 1 - used, "neutral");
 }
 
 /* The metrics from first to last in the table, as shares of the sampled time. */
-static void add_sampled(Node *section, const Part *part, const char *heading, Metric first,
-                        Metric last, const char *class)
+static void add_sampled(Node *parent, const Part *part, Metric first, Metric last, const char *heading, const char *explanation)
 {
     Node *bars = NULL;
     for (Metric metric = first; metric <= last; metric++) {
@@ -47,8 +45,8 @@ static void add_sampled(Node *section, const Part *part, const char *heading, Me
         if (!isfinite(share) || share < LEAST_SHARE)
             continue;
         if (!bars)
-            bars = add_bars(section, heading);
-        add_share(bars, metric_label(metric), share, class);
+            bars = add_bars(parent, heading, explanation);
+        add_share(bars, metric_label(metric), share, series_class(2));
     }
 }
 
@@ -70,11 +68,10 @@ static void add_topdown(Node *parent, const Part *part)
 {
     if (!isfinite(part_value(part, METRIC_TOPDOWN_RETIRING)))
         return;
-    Node *section = page_section(parent, "Inside the cores (top-down)",
+    Node *bars = add_bars(parent, "Inside the cores (top-down)",
                                  "In each cycle a core has a few slots in which to start "
                                  "instructions. This shows how many did work, and why the others "
                                  "stayed empty.");
-    Node *bars = node_add(section, "div", "bars");
     for (Metric metric = METRIC_TOPDOWN_RETIRING; metric <= METRIC_TOPDOWN_CORE; metric++) {
         const bool is_detail = metric > METRIC_TOPDOWN_BACKEND;
         g_autofree char *label = g_strconcat(is_detail ? "\u21b3 " : "", metric_label(metric), NULL);
@@ -88,15 +85,13 @@ static void add_topdown(Node *parent, const Part *part)
 void add_time_sections(Node *parent, const Summary *summary)
 {
     const Part *part = summary->whole;
-    if (isfinite(part_value(part, METRIC_CPU_UTILIZATION)) ||
-        part_value(part, METRIC_TIME_SAMPLED) > 0) {
-        Node *section = page_section(parent, "Where the time went", NULL);
-        add_allocation(section, part);
-        add_sampled(section, part, "Of the CPU time, by kind of code", METRIC_TIME_OWN,
-                    METRIC_TIME_KERNEL, series_class(2));
-        add_sampled(section, part, "By kind of loop (one can be of several)", METRIC_TIME_SCALAR,
-                    METRIC_TIME_CACHE_STREAM, series_class(3));
-    }
+    add_allocation(parent, part);
+    add_sampled(parent, part, METRIC_TIME_OWN, METRIC_TIME_KERNEL, "Whose code ran",
+                "Shares of the sampled CPU time. Time in MPI or in the OpenMP runtime is mostly "
+                "spent waiting for other tasks or threads.");
+    add_sampled(parent, part, METRIC_TIME_SCALAR, METRIC_TIME_CACHE_STREAM, "What the loops do",
+                "Shares of the sampled CPU time; a loop can be of several kinds. Scalar code works "
+                "on one number at a time, and vectors on 2 to 16.");
     add_functions(parent, summary->functions);
     add_topdown(parent, part);
 }

@@ -9,6 +9,7 @@ enum {
     GRID = 2000, /* units across the shapes, whatever their size in pixels */
     OVERSHOOT = 100, /* how many plots away a line may end; browsers refuse huge numbers */
     SHADES = 10,
+    MAX_TICK_WIDTH = 12,
 };
 
 static void set_position(Node *node, const char *name, double position)
@@ -31,12 +32,12 @@ static void add_ticks(Node *grid, const Axis *axis, int intervals, bool vertical
     for (guint i = 0; i < ticks->len; i++) {
         const double value = g_array_index(ticks, double, i);
         const double position = axis_position(axis, value);
-        if (isnan(position))
+        const Text text = axis_label(axis, value);
+        if (isnan(position) || text_width(text.text) > MAX_TICK_WIDTH)
             continue;
         const Point start = vertical ? (Point){0, 1 - position} : (Point){position, 1};
         add_grid_line(grid, start, vertical ? (Point){1, start.y} : (Point){start.x, 0});
-        Node *label = node_add_text(grid, "text", vertical ? "end" : "middle",
-                                    axis_label(axis, value).text);
+        Node *label = node_add_text(grid, "text", vertical ? "end" : "middle", text.text);
         set_position(label, "x", start.x);
         set_position(label, "y", start.y);
         node_set_number(label, "dx", vertical ? -6 : 0);
@@ -170,7 +171,7 @@ Node *plot_label(const Plot *plot, Point at, Point offset, double degrees, const
                  const char *text)
 {
     Point place;
-    if (!locate(plot, at, &place))
+    if (!locate(plot, at, &place) || fmax(fabs(place.x - 0.5), fabs(place.y - 0.5)) > 0.501)
         return NULL;
     /* A transform takes no percentages, so the text gets an origin of its own. */
     Node *origin = node_add(plot->marks, "svg", NULL);

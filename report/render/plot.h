@@ -39,7 +39,7 @@ Node *plot_bar(const Plot *plot, Point from, Point to, const char *class);
 Node *plot_point(const Plot *plot, Point at, double radius, const char *class, const char *link);
 
 /* Text that begins at a point or, with the class "middle" or "end", is centred or ends there. It is
- * moved by an offset in pixels, and turned anticlockwise by degrees. */
+ * moved by an offset in pixels, and turned anticlockwise by degrees. Nothing outside the axes. */
 Node *plot_label(const Plot *plot, Point at, Point offset, double degrees, const char *class,
                  const char *text);
 

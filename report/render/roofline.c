@@ -2,11 +2,16 @@
 #include "report/render/roofline.h"
 
 #include "report/render/plot.h"
+#include "report/render/terminal.h"
 
 #include <math.h>
 
 /* A point further than this from the roofs is drawn at the edge, or it would squash all else. */
 static const double MAX_REACH = 1e6;
+static const double BEYOND_ANY_MACHINE = 1e21;
+
+/* As shares of the plot, at about the size that it has on a desktop. */
+static const double LETTER_WIDTH = 0.018, LABEL_HEIGHT = 0.045;
 
 typedef struct {
     Plot plot;
@@ -15,20 +20,20 @@ typedef struct {
     double heaviest;
 } Chart;
 
-static bool is_positive(double value)
+static bool is_drawable(double value)
 {
-    return isfinite(value) && value > 0;
+    return value > 0 && value < BEYOND_ANY_MACHINE;
 }
 
 bool roofline_can_place(const RooflinePoint *point)
 {
-    return is_positive(point->intensity) && is_positive(point->flop_rate);
+    return is_drawable(point->intensity) && is_drawable(point->flop_rate);
 }
 
 static void find_main_roofs(Chart *chart, const Roof *roofs, size_t count)
 {
     for (const Roof *roof = roofs; roof < roofs + count; roof++) {
-        if (!is_positive(roof->value) || roof->role == ROOF_LOCUS)
+        if (!is_drawable(roof->value) || roof->role == ROOF_LOCUS)
             continue;
         double *first = roof->is_bandwidth ? &chart->bandwidth : &chart->flop_rate;
         double *top = roof->is_bandwidth ? &chart->top_bandwidth : &chart->top_flop_rate;
@@ -43,7 +48,7 @@ static void choose_axes(const Chart *chart, const Roof *roofs, size_t roof_count
                         const RooflinePoint *points, size_t point_count, Axis *x, Axis *y)
 {
     const double ridge = chart->flop_rate / chart->bandwidth;
-    Point least = {fmin(ridge / 20, 0.5), NAN}, greatest = {fmax(ridge * 4, 5), NAN};
+    Point least = {fmin(ridge / 20, 0.5), NAN}, greatest = {fmax(ridge * 5, 5), NAN};
     for (const RooflinePoint *point = points; point < points + point_count; point++) {
         if (!roofline_can_place(point))
             continue;
@@ -54,7 +59,7 @@ static void choose_axes(const Chart *chart, const Roof *roofs, size_t roof_count
     *x = axis_logarithmic(fmax(least.x, 1 / MAX_REACH), fmin(greatest.x, MAX_REACH), "1",
                           "Intensity: flops for each byte of memory traffic");
     for (const Roof *roof = roofs; roof < roofs + roof_count; roof++) {
-        if (!is_positive(roof->value))
+        if (!is_drawable(roof->value))
             continue;
         least.y = fmin(least.y, roof->is_bandwidth ? roof->value * x->low : roof->value / 2);
         greatest.y = fmax(greatest.y, roof->value * 1.6);
@@ -80,9 +85,9 @@ static void shade_regions(const Chart *chart)
     plot_area(plot, left, 2, "memory-side");
     plot_area(plot, right, 2, "compute-side");
     plot_label(plot, (Point){ridge, plot->y.low}, (Point){-6, -6}, 0, "end side memory-side",
-               "memory limits");
+               "limited by memory");
     plot_label(plot, (Point){ridge, plot->y.low}, (Point){6, -6}, 0, "side compute-side",
-               "cores limit");
+               "by cores");
 }
 
 /* The angle at which bandwidths rise on the screen. */
@@ -132,29 +137,79 @@ static double radius_of(const Chart *chart, const RooflinePoint *point)
     return point->weight > 0 ? 2.5 + 9 * sqrt(point->weight / chart->heaviest) : 4.5;
 }
 
+static const char *colour_of(const RooflinePoint *point)
+{
+    return point->class ? point->class : "accent";
+}
+
 static void draw_point(const Chart *chart, const RooflinePoint *point)
 {
     const Plot *plot = &chart->plot;
     const Point at = place_of(chart, point);
     const double radius = radius_of(chart, point);
-    const char *colour = point->class ? point->class : "accent";
     if (point->emphasized && main_roof_at(chart, at.x) > at.y)
         plot_line(plot, (Point[]){at, {at.x, main_roof_at(chart, at.x)}}, 2, "headroom");
 
-    g_autofree char *class = g_strconcat(colour, point->estimated ? " estimated" : "",
+    g_autofree char *class = g_strconcat(colour_of(point), point->estimated ? " estimated" : "",
                                          point->emphasized ? " emphasized" : "", NULL);
     g_autofree char *tooltip = g_strdup_printf(
         "%s%s%s at %s%s", point->name ? point->name : "", point->name ? ": " : "",
         quantity(point->flop_rate, "flop/s").text, quantity(point->intensity, "flop/B").text,
         point->estimated ? " (estimated)" : "");
     plot_tooltip(plot_point(plot, at, radius, class, point->link), tooltip);
-    if (!point->label)
+}
+
+typedef struct {
+    double left, right, height;
+} LabelBox;
+
+static bool claim_room(GArray *taken, LabelBox box)
+{
+    for (guint i = 0; i < taken->len; i++) {
+        const LabelBox *other = &g_array_index(taken, LabelBox, i);
+        if (box.left < other->right && other->left < box.right &&
+            fabs(box.height - other->height) < LABEL_HEIGHT)
+            return false;
+    }
+    g_array_append_val(taken, box);
+    return true;
+}
+
+/* A label that would cover one before it is left to the tooltip. */
+static void draw_label(const Chart *chart, const RooflinePoint *point, GArray *taken)
+{
+    const Plot *plot = &chart->plot;
+    const Point at = place_of(chart, point);
+    const double x = axis_position(&plot->x, at.x), y = axis_position(&plot->y, at.y);
+    const double width = LETTER_WIDTH * (text_width(point->label) + 2);
+    const bool leftwards = x + 2 * width > 1 && x > 0.5;
+    if (!claim_room(taken, leftwards ? (LabelBox){x - width, x, y} : (LabelBox){x, x + width, y}))
         return;
-    const bool leftwards = axis_position(&plot->x, at.x) > 0.7;
-    g_autofree char *label_class = g_strconcat(leftwards ? "end " : "", "tag ",
-                                               point->emphasized ? "emphasized " : "", colour, NULL);
-    plot_label(plot, at, (Point){leftwards ? -radius - 3 : radius + 3, radius + 7}, 0, label_class,
-               point->label);
+    const double gap = radius_of(chart, point) + 3;
+    g_autofree char *class = g_strconcat(leftwards ? "end " : "", "tag ",
+                                         point->emphasized ? "emphasized " : "", colour_of(point),
+                                         NULL);
+    plot_label(plot, at, (Point){leftwards ? -gap : gap, gap + 4}, 0, class, point->label);
+}
+
+static void draw_points(const Chart *chart, const RooflinePoint *points, size_t count)
+{
+    const RooflinePoint *previous = NULL;
+    for (const RooflinePoint *point = points; point < points + count; point++) {
+        if (!point->joined)
+            previous = NULL;
+        if (!roofline_can_place(point))
+            continue;
+        if (previous)
+            plot_line(&chart->plot, (Point[]){place_of(chart, previous), place_of(chart, point)}, 2,
+                      colour_of(point));
+        draw_point(chart, point);
+        previous = point;
+    }
+    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(LabelBox));
+    for (size_t i = count; i-- > 0;)
+        if (points[i].label && roofline_can_place(&points[i]))
+            draw_label(chart, &points[i], taken);
 }
 
 void roofline_add(Node *parent, const Roof *roofs, size_t roof_count, const RooflinePoint *points,
@@ -167,21 +222,10 @@ void roofline_add(Node *parent, const Roof *roofs, size_t roof_count, const Roof
     chart.plot = plot_add(parent, PLOT_CHART, "Roofline: speed over intensity", x, y);
     shade_regions(&chart);
     for (size_t i = 0; i < roof_count; i++)
-        if (is_positive(roofs[i].value))
+        if (is_drawable(roofs[i].value))
             draw_roof(&chart, &roofs[i]);
 
     for (size_t i = 0; i < point_count; i++)
         chart.heaviest = fmax(chart.heaviest, points[i].weight);
-    const RooflinePoint *previous = NULL;
-    for (const RooflinePoint *point = points; point < points + point_count; point++) {
-        if (!point->joined)
-            previous = NULL;
-        if (!roofline_can_place(point))
-            continue;
-        if (previous)
-            plot_line(&chart.plot, (Point[]){place_of(&chart, previous), place_of(&chart, point)},
-                      2, point->class ? point->class : "accent");
-        draw_point(&chart, point);
-        previous = point;
-    }
+    draw_points(&chart, points, point_count);
 }

@@ -32,7 +32,7 @@ typedef struct {
     bool emphasized;             /* larger, with a line up to the main roof */
 } RooflinePoint;
 
-/* Points are drawn in order, so the last is on top. */
+/* Points are drawn in order, so the last is on top, and its label wins where there is no room. */
 void roofline_add(Node *parent, const Roof *roofs, size_t roof_count, const RooflinePoint *points,
                   size_t point_count);
 

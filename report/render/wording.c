@@ -26,6 +26,8 @@ static const Headline *find_headline(Metric metric)
 
 const char *metric_label(Metric metric)
 {
+    if (metric == METRIC_MEMORY_USED)
+        return "Memory in use";
     const Headline *headline = find_headline(metric);
     return headline ? headline->label : metric_info(metric)->description;
 }

@@ -18,7 +18,7 @@ enum {
 };
 extern const Headline HEADLINES[HEADLINE_COUNT];
 
-/* A headline's label, or else the metric's description. */
+/* A short name for people. */
 const char *metric_label(Metric metric);
 
 /* Whether it runs from 0 to 1 and reads as a percentage. */
