@@ -184,9 +184,10 @@ static void describe_run(Record *record, const CaliProfile *profile)
     const char *variant = g_hash_table_lookup(profile->metadata, "variant");
     const double threads = record_number(record, "node.omp_max_threads");
     const bool threaded = threads >= 1 && (!variant || g_str_has_suffix(variant, "OpenMP"));
-    const int cpus = (int)MIN(profile->ranks * (threaded ? threads : 1), RECORD_MAX_CPUS);
-    g_autofree char *list = cpus > 1 ? g_strdup_printf("0-%d", cpus - 1) : g_strdup("0");
-    record_set_fact(record, FACT_STEP_CPUS, list);
+    const int count = (int)MIN(profile->ranks * (threaded ? threads : 1), RECORD_MAX_CPUS);
+    g_autoptr(ImportedCpus) cpus = hwloc_bitmap_alloc();
+    hwloc_bitmap_set_range(cpus, 0, count - 1);
+    importer_set_cpus(record, FACT_STEP_CPUS, cpus);
     record_set_number(record, FACT_STEP_TASKS, profile->ranks);
     record_set_number(record, FACT_JOB_NODES, 1);
     if (record_number(record, "node.numhosts") > 1)

@@ -77,6 +77,36 @@ static bool load_cluster(ClusterCache *cache, const char *job_folder, GError **e
     return true;
 }
 
+/* Whether the host's name ends in a number of a list like "01-12,15]". */
+static bool in_ranges(const char *ranges, const char *digits)
+{
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT32, &number, NULL))
+        return false;
+    for (char *end;; ranges = end + 1) {
+        const guint64 first = g_ascii_strtoull(ranges, &end, 10);
+        const guint64 last = *end == '-' ? g_ascii_strtoull(end + 1, &end, 10) : first;
+        if (number >= first && number <= last)
+            return true;
+        if (*end != ',')
+            return false;
+    }
+}
+
+/* The list is like "login,f01[01-88],f02[01-12,15]". */
+static bool lists_host(const char *list, const char *host)
+{
+    while (list && *(list += strspn(list, ", "))) {
+        const size_t length = strcspn(list, ",[");
+        const bool has_ranges = list[length] == '[';
+        if (strncmp(list, host, length) == 0 &&
+            (has_ranges ? in_ranges(list + length + 1, host + length) : !host[length]))
+            return true;
+        list = strchr(has_ranges ? list + strcspn(list, "]") : list, ',');
+    }
+    return false;
+}
+
 /* The job's kind of node in cluster.json, or NULL. The oldest layout calls them partitions. */
 static const json_t *find_node_type(const json_t *cluster, const json_t *meta)
 {
@@ -84,7 +114,14 @@ static const json_t *find_node_type(const json_t *cluster, const json_t *meta)
     const char *name = text_of(meta, types ? "subCluster" : "partition");
     if (!types)
         types = json_object_get(cluster, "partitions");
-    return json_array_size(types) == 1 ? json_array_get(types, 0) : cockpit_find_named(types, name);
+    const json_t *type = cockpit_find_named(types, name);
+    const char *host = text_of(json_array_get(json_object_get(meta, "resources"), 0), "hostname");
+    for (size_t i = 0; !type && i < json_array_size(types); i++) {
+        const json_t *candidate = json_array_get(types, i);
+        if (json_array_size(types) == 1 || lists_host(text_of(candidate, "nodes"), host))
+            type = candidate;
+    }
+    return type;
 }
 
 static bool is_cpu_number(const json_t *json)
@@ -203,25 +240,23 @@ static bool shares_nodes(const json_t *meta)
 
 /* The job's CPUs on one node: those listed, or all of a node of its own, or else as many as its
  * share of the job's. */
-static GArray *read_job_cpus(const json_t *meta, const json_t *resource, const GArray *topology)
+static ImportedCpus *read_job_cpus(const json_t *meta, const json_t *resource,
+                                   const GArray *topology)
 {
-    GArray *cpus = g_array_new(FALSE, FALSE, sizeof(int));
-    if (topology->len > 0 && !shares_nodes(meta)) {
-        for (unsigned i = 0; i < topology->len; i++)
-            g_array_append_val(cpus, g_array_index(topology, Cpu, i).cpu);
-        return cpus;
-    }
+    ImportedCpus *cpus = hwloc_bitmap_alloc();
     size_t i;
     const json_t *listed;
     json_array_foreach(json_object_get(resource, "hwthreads"), i, listed)
     {
         if (is_cpu_number(listed))
-            g_array_append_vals(cpus, &(int){(int)json_number_value(listed)}, 1);
+            hwloc_bitmap_set(cpus, (unsigned)json_number_value(listed));
     }
+    for (unsigned c = 0; c < topology->len && !shares_nodes(meta); c++)
+        hwloc_bitmap_set(cpus, (unsigned)g_array_index(topology, Cpu, c).cpu);
     const size_t nodes = json_array_size(json_object_get(meta, "resources"));
-    const double unlisted = cpus->len > 0 ? 0 : number_of(meta, "numHwthreads") / (double)nodes;
-    for (int cpu = 0; cpu < MIN(unlisted, RECORD_MAX_CPUS); cpu++)
-        g_array_append_val(cpus, cpu);
+    const double share = number_of(meta, "numHwthreads") / (double)nodes;
+    if (hwloc_bitmap_iszero(cpus) && share >= 1)
+        hwloc_bitmap_set_range(cpus, 0, (int)MIN(share, RECORD_MAX_CPUS) - 1);
     return cpus;
 }
 
@@ -284,12 +319,10 @@ static void add_job(GPtrArray *records, const json_t *meta, json_t *data, const 
         describe_node_type(record, cluster, type);
         for (unsigned c = 0; c < topology->len; c++)
             record_add_cpu(record, g_array_index(topology, Cpu, c));
-        g_autoptr(GArray) cpus = read_job_cpus(meta, resource, topology);
-        if (cpus->len > 0) {
-            importer_set_cpus(record, FACT_JOB_CPUS, cpus);
-            importer_set_cpus(record, FACT_STEP_CPUS, cpus);
-        }
-        cpu_count += cpus->len;
+        g_autoptr(ImportedCpus) cpus = read_job_cpus(meta, resource, topology);
+        importer_set_cpus(record, FACT_JOB_CPUS, cpus);
+        importer_set_cpus(record, FACT_STEP_CPUS, cpus);
+        cpu_count += hwloc_bitmap_weight(cpus);
         const bool shared = shares_nodes(meta);
         const bool known = !shared || json_array_size(json_object_get(resource, "hwthreads")) > 0;
         cockpit_add_series(

@@ -2,18 +2,18 @@
 /* One node of a job in a ClusterCockpit archive, as its series need to know it. */
 #pragma once
 
-#include "common/record.h"
+#include "report/import/importer.h"
 
 #include <jansson.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef struct {
-    Record *record;  /* with the node's CPUs, if cluster.json has them */
-    GArray *cpus;    /* int: the job's on this node; empty if unknown */
-    bool cpus_known; /* by their numbers, not only their count */
-    bool shared;     /* with other jobs */
-    json_t *series;  /* metric, then scope: the list of this node's series in data.json */
+    Record *record;           /* with the node's CPUs, if cluster.json has them */
+    const ImportedCpus *cpus; /* the job's on this node; empty if unknown */
+    bool cpus_known;          /* by their numbers, not only their count */
+    bool shared;              /* with other jobs */
+    json_t *series;           /* metric, then scope: the list of this node's series in data.json */
 } CockpitNode;
 
 typedef struct {

@@ -2,7 +2,6 @@
 /* The series of a ClusterCockpit job as columns. A site names its own metrics; these are the names
  * of ClusterCockpit's examples, which sites keep. */
 #include "report/import/cockpit_job.h"
-#include "report/import/input.h"
 
 #include <string.h>
 
@@ -66,6 +65,7 @@ typedef struct {
 typedef struct {
     const CockpitJob *job;
     const CockpitNode *node;
+    double cpu_count; /* the job's on this node */
     double interval;
     size_t rows;
     Unit *units[LEVEL_GPU]; /* by their numbers */
@@ -99,7 +99,7 @@ double cockpit_unit_factor(const json_t *unit)
 
 static void count_units(Table *table)
 {
-    const GArray *topology = table->node->record->cpus, *owned = table->node->cpus;
+    const GArray *topology = table->node->record->cpus;
     for (unsigned i = 0; i < topology->len; i++) {
         const Cpu *cpu = &g_array_index(topology, Cpu, i);
         const int highest = MAX(MAX(cpu->cpu, cpu->core), MAX(cpu->numa, cpu->socket));
@@ -107,15 +107,13 @@ static void count_units(Table *table)
     }
     for (Level level = 0; level < LEVEL_GPU; level++)
         table->units[level] = g_new0(Unit, table->unit_count + 1);
-    g_autofree bool *is_owned = g_new0(bool, RECORD_MAX_CPUS);
-    for (unsigned i = 0; i < owned->len; i++)
-        is_owned[g_array_index(owned, int, i)] = true;
     for (unsigned i = topology->len; i-- > 0;) {
         const Cpu *cpu = &g_array_index(topology, Cpu, i);
+        const int owned = hwloc_bitmap_isset(table->node->cpus, (unsigned)cpu->cpu);
         const int numbers[LEVEL_GPU] = {cpu->cpu, cpu->core, cpu->numa, cpu->socket};
         for (Level level = 0; level < LEVEL_GPU; level++) {
             Unit *unit = &table->units[level][numbers[level]];
-            *unit = (Unit){unit->cpus + 1, unit->owned_cpus + is_owned[cpu->cpu], cpu->cpu};
+            *unit = (Unit){unit->cpus + 1, unit->owned_cpus + owned, cpu->cpu};
         }
     }
 }
@@ -126,7 +124,7 @@ static bool is_jobs_own(const Table *table, Level level)
     if (!table->node->shared || level <= LEVEL_CORE || level == LEVEL_GPU)
         return true;
     if (level == LEVEL_NODE)
-        return table->unit_count > 0 && table->node->cpus->len == table->node->record->cpus->len;
+        return table->unit_count > 0 && table->cpu_count == table->node->record->cpus->len;
     for (size_t i = 0; i < table->unit_count; i++) {
         const Unit *unit = &table->units[level][i];
         if (unit->owned_cpus > 0 && unit->owned_cpus < unit->cpus)
@@ -247,7 +245,7 @@ static void add_total(Table *table, const Source *source, Level level, double we
     if (source->kind != KIND_TOTAL)
         factor /= (double)parts;
     if (source->kind == KIND_PERCENT && source->measured_at != LEVEL_GPU)
-        factor *= table->node->cpus->len > 0 ? (double)table->node->cpus->len : NAN;
+        factor *= table->cpu_count > 0 ? table->cpu_count : NAN;
     json_array_foreach(list, i, series)
     {
         if (!is_neighbours(table, level, series))
@@ -368,7 +366,7 @@ static gboolean keep_in_range(void *column, void *value, void *data)
     Table *table = data;
     Series *series = value;
     const double greatest = greatest_possible(table, column);
-    const double cpus = series->column.scope == SCOPE_CPU ? 1 : table->node->cpus->len;
+    const double cpus = series->column.scope == SCOPE_CPU ? 1 : table->cpu_count;
     for (double *sample = series->values; sample < series->values + table->rows; sample++) {
         table->dropped += *sample > greatest;
         if (*sample > greatest)
@@ -457,7 +455,8 @@ static void fill_record(const Table *table)
 void cockpit_add_series(const CockpitJob *job, const CockpitNode *node)
 {
     g_autoptr(GTree) series = g_tree_new_full(compare_columns, NULL, NULL, g_free);
-    Table table = {.job = job, .node = node, .series = series};
+    Table table = {
+        .job = job, .node = node, .cpu_count = hwloc_bitmap_weight(node->cpus), .series = series};
     count_units(&table);
     lay_out_rows(&table);
     bool taken[METRIC_COUNT] = {0};

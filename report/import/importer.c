@@ -33,23 +33,9 @@ void importer_put(Record *record, Column column, double value)
         record_put(record, record_add_column(record, column), value);
 }
 
-static int compare_ints(const void *a, const void *b)
+void importer_set_cpus(Record *record, const char *fact, const ImportedCpus *cpus)
 {
-    return *(const int *)a - *(const int *)b;
-}
-
-void importer_set_cpus(Record *record, const char *fact, GArray *cpus)
-{
-    g_array_sort(cpus, compare_ints);
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (unsigned i = 0; i < cpus->len;) {
-        const int first = g_array_index(cpus, int, i);
-        int last = first;
-        while (i < cpus->len && g_array_index(cpus, int, i) <= last + 1)
-            last = g_array_index(cpus, int, i++);
-        g_string_append_printf(list, "%s%d", list->len > 0 ? "," : "", first);
-        if (last > first)
-            g_string_append_printf(list, "-%d", last);
-    }
-    record_set_fact(record, fact, list->str);
+    g_autofree char *list = NULL;
+    if (hwloc_bitmap_list_asprintf(&list, cpus) > 0)
+        record_set_fact(record, fact, list);
 }

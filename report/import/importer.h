@@ -6,6 +6,11 @@
 #include "common/record.h"
 #include "report/import/input.h"
 
+#include <hwloc.h>
+
+typedef struct hwloc_bitmap_s ImportedCpus;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportedCpus, hwloc_bitmap_free)
+
 /* Ten years. No run takes longer, so a longer time is a damaged one. */
 #define IMPORT_MAX_SECONDS 3.2e8
 
@@ -44,5 +49,5 @@ char *importer_job_id(const char *origin, GChecksum *measurements);
 /* Adds a column with its value in the last row, unless that is NAN. */
 void importer_put(Record *record, Column column, double value);
 
-/* Sets a fact to a list of the CPU numbers (int), like "0-3,8". It sorts them. */
-void importer_set_cpus(Record *record, const char *fact, GArray *cpus);
+/* Sets a fact to a list like "0-3,8". */
+void importer_set_cpus(Record *record, const char *fact, const ImportedCpus *cpus);

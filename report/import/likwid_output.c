@@ -19,7 +19,8 @@ enum {
 /* The line before a table that says what it is about, in the spellings of LIKWID 3 to 5. */
 static const char heading_pattern[] =
     "(?J)^(?:"
-    "\"?TABLE\"?[,;\\t]\"?(?:Region (?<region>.*?)\"?[,;\\t]\"?)?Group (?<group>\\d{1,6}) Raw\"?"
+    "\"?TABLE\"?[,;\\t]\"?(?:Region (?<region>.*?)\"?[,;\\t]\"?)?Group (?<group>\\d{1,6}) "
+    "(?:Raw|Metric)\"?"
     "[,;\\t].*?[,;\\t]\"?(?<rows>\\d{1,6})\"?[,;\\t\"]*"
     "|(?:Region (?<region>.*), )?Group (?<group>\\d{1,6}): (?:Region (?<region>.*)|\\S*)"
     "|Region[:,] ?(?<region>.*?),*"
@@ -29,7 +30,7 @@ static const char heading_pattern[] =
 typedef struct {
     char *region;
     int group;
-    unsigned rows; /* of the table of events; 0 if not announced */
+    unsigned rows; /* of the table that follows; 0 if not announced */
     unsigned line;
 } Heading;
 
@@ -230,7 +231,7 @@ static bool start_table(Parser *parser, char *line, TableKind kind, char separat
     parser->table = (Table){.rows = kind == TABLE_EVENTS ? block->events : block->derived,
                             .separator = separator,
                             .names = names};
-    if (kind == TABLE_EVENTS) {
+    if (kind != TABLE_REGION) {
         parser->table.missing_rows = parser->heading.rows;
         parser->heading.rows = 0;
     }
@@ -243,6 +244,14 @@ static bool parse_cell(char *cell, char separator, double *value)
     if (separator == ';')
         g_strdelimit(cell, ",", '.');
     return strcmp(cell, "-") == 0 || strcmp(cell, "nil") == 0 || parse_number(cell, value);
+}
+
+/* A CSV table whose length was not announced ends at the first line that is none of its rows. */
+static bool reject_row(Parser *parser, bool is_damage, GError **error, const char *cause)
+{
+    if (is_damage)
+        return input_fail(parser->input, error, "%s", cause);
+    return parser->table.missing_rows > 0 || parser->fields->len == 0 || end_table(parser, error);
 }
 
 /* Other output can fall between a table's rows. The values are counted from the right, since a
@@ -259,13 +268,13 @@ static bool read_row(Parser *parser, char *line, GError **error)
     const unsigned count = parser->block->threads->len;
     char **fields = (char **)parser->fields->pdata;
     if (cut || parser->fields->len < count + table->names)
-        return !(drawn || cut) || input_fail(parser->input, error, "the row is cut short");
+        return reject_row(parser, drawn || cut, error, "the row is cut short");
     g_autofree double *values = g_new(double, count);
     char **cells = fields + parser->fields->len - count;
     for (unsigned i = 0; i < count; i++) {
         if (!parse_cell(cells[i], table->separator, &values[i]))
-            return (!drawn && table->missing_rows == 0) ||
-                   input_fail(parser->input, error, "\"%.40s\" is no number", cells[i]);
+            return reject_row(parser, drawn || table->missing_rows > 0, error,
+                              "a value in the row is no number");
     }
     if (table->rows->len == MAX_ROWS)
         return input_fail(parser->input, error, "the table has more than %d rows", MAX_ROWS);
@@ -377,7 +386,7 @@ static bool finish_block(LikwidBlock *block, const char *path, GError **error)
         return fail(error, "%s, line %u: LIKWID's results are cut short; they lack %s", path,
                     block->line, block->seconds ? "the counts" : "the run time");
     for (unsigned i = 0; i < block->threads->len; i++) {
-        if (block->seconds[i] < 0 || block->seconds[i] > IMPORT_MAX_SECONDS)
+        if (!(block->seconds[i] >= 0 && block->seconds[i] <= IMPORT_MAX_SECONDS))
             return fail(error, "%s, line %u: the results have an impossible run time, %g s", path,
                         block->line, block->seconds[i]);
     }

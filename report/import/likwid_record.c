@@ -30,6 +30,7 @@ static const Metric work_metrics[] = {
 typedef struct {
     const LikwidSlice *slice;
     double seconds; /* of the slowest CPU */
+    double calls;
     double totals[METRIC_COUNT];
     double work[1 + G_N_ELEMENTS(work_metrics)]; /* the seconds, then counts; 0 if unknown */
     bool is_nested;
@@ -80,6 +81,7 @@ static void sum_up(Region *region, const LikwidSlice *slice)
 {
     region->slice = slice;
     region->seconds = region->work[0] = greatest(slice, slice->block->seconds);
+    region->calls = greatest(slice, slice->block->calls);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         region->totals[metric] = node_total(slice, metric);
     for (size_t w = 0; w < G_N_ELEMENTS(work_metrics); w++) {
@@ -103,8 +105,9 @@ static bool fit_into(double *room, const Region *region)
     return true;
 }
 
-/* The number of the regions right after the outer one that lie within it. Those must nearly fill
- * it, or be all the rest of the run: a small region fits into a large one by chance, too. */
+/* The number of the regions right after the outer one that lie within it. A small region fits
+ * into a large one by chance too, so they must nearly fill it, unless it looks like one around the
+ * whole program: the first to begin, run once, and with room for all the rest. */
 static unsigned count_inner(const Region *regions, unsigned count, unsigned outer)
 {
     double room[G_N_ELEMENTS(regions->work)];
@@ -117,24 +120,17 @@ static unsigned count_inner(const Region *regions, unsigned count, unsigned oute
     bool filled = true;
     for (size_t w = 0; w < G_N_ELEMENTS(room); w++)
         filled &= room[w] <= (NESTED_EXCESS - NESTED_FILL) * work[w];
-    return filled || (outer == 0 && end == count) ? end - outer - 1 : 0;
+    const bool is_program = outer == 0 && end == count && regions->calls == 1;
+    /* Two regions that ran equally often are more likely two kernels than one within the other. */
+    if (end == outer + 2 && !(regions[outer + 1].calls > regions[outer].calls))
+        return 0;
+    return filled || is_program ? end - outer - 1 : 0;
 }
 
-/* LIKWID does not say which regions nest, so their counts must tell. It lists them as they first
- * began or, in some versions, by a hash of their names. */
+/* LIKWID lists regions as they first began and does not say which of them nest, so their counts
+ * must tell. Returns the name of one that holds others, or NULL. */
 static const char *find_nested(Region *regions, unsigned count)
 {
-    unsigned longest = 0;
-    for (unsigned i = 1; i < count; i++)
-        longest = regions[i].seconds > regions[longest].seconds ? i : longest;
-    g_autofree Region *reordered = g_memdup2(regions, count * sizeof *regions);
-    reordered[0] = regions[longest];
-    reordered[longest] = regions[0];
-    if (count > 1 && count_inner(reordered, count, 0) == count - 1) {
-        for (unsigned i = 0; i < count; i++)
-            regions[i].is_nested = i != longest;
-        return regions[longest].slice->block->region;
-    }
     const char *outer = NULL;
     for (unsigned i = 0; i < count; i++) {
         const unsigned inner = count_inner(regions, count, i);
@@ -165,11 +161,11 @@ static void put_step_totals(Record *record, const Region *regions, unsigned coun
 
 /* Over the step's time, so that a CPU that left its regions early shows as one that did less. */
 static void put_step_spread(Record *record, const Region *regions, unsigned count, Metric metric,
-                            const GArray *cpus)
+                            const ImportedCpus *cpus)
 {
     if (!regions->slice->rates->values[metric] || record_missing(record, metric))
         return;
-    g_autofree double *amounts = g_new0(double, g_array_index(cpus, int, cpus->len - 1) + 1);
+    g_autofree double *amounts = g_new0(double, hwloc_bitmap_last(cpus) + 1);
     for (const Region *region = regions; region < regions + count; region++) {
         const LikwidSlice *slice = region->slice;
         const double *rates = slice->rates->values[metric];
@@ -178,8 +174,7 @@ static void put_step_spread(Record *record, const Region *regions, unsigned coun
             amounts[cpu_of(slice, thread)] += rates[thread] * slice->block->seconds[thread];
         }
     }
-    for (unsigned i = 0; i < cpus->len; i++) {
-        const int cpu = g_array_index(cpus, int, i);
+    for (int cpu = -1; (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;) {
         importer_put(record, (Column){metric, ORIGIN_COUNTER, SCOPE_CPU, cpu, NULL},
                      amounts[cpu] / record_duration(record));
     }
@@ -191,7 +186,7 @@ static void put_region_totals(Record *record, const Region *region)
     Column column = {METRIC_REGION_TIME, ORIGIN_OS, SCOPE_REGION, -1, block->region};
     importer_put(record, column, region->seconds);
     column.metric = METRIC_REGION_CALLS;
-    importer_put(record, column, greatest(region->slice, block->calls));
+    importer_put(record, column, region->calls);
     column.origin = ORIGIN_COUNTER;
     for (column.metric = 0; column.metric < METRIC_COUNT; column.metric++)
         importer_put(record, column, region->totals[column.metric]);
@@ -237,12 +232,11 @@ static Precisions precisions_of(const Record *record)
     return precisions;
 }
 
-/* Sets the facts that follow from the slices, and returns the CPUs in order. */
-static GArray *describe_step(Record *record, const GArray *slices)
+/* Sets the facts that follow from the slices, and returns their CPUs. */
+static ImportedCpus *describe_step(Record *record, const GArray *slices)
 {
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GArray *cpus = g_array_new(FALSE, FALSE, sizeof(int));
+    ImportedCpus *cpus = hwloc_bitmap_alloc();
     unsigned dropped = 0;
     int channels = 0;
     for (unsigned s = 0; s < slices->len; s++) {
@@ -253,15 +247,14 @@ static GArray *describe_step(Record *record, const GArray *slices)
             const LikwidThread *thread =
                 &g_array_index(slice->block->threads, LikwidThread, number);
             g_hash_table_add(ranks, GINT_TO_POINTER(thread->rank));
-            if (g_hash_table_add(seen, GINT_TO_POINTER(thread->cpu)))
-                g_array_append_val(cpus, thread->cpu);
+            hwloc_bitmap_set(cpus, (unsigned)thread->cpu);
             dropped += slice->rates->dropped[number];
         }
     }
     importer_set_cpus(record, FACT_STEP_CPUS, cpus);
     record_set_number(record, FACT_STEP_TASKS, g_hash_table_size(ranks));
     record_set_number(record, FACT_STEP_CPUS_PER_TASK,
-                      MAX(1, cpus->len / g_hash_table_size(ranks)));
+                      MAX(1, (unsigned)hwloc_bitmap_weight(cpus) / g_hash_table_size(ranks)));
     set_precisions(record, g_array_index(slices, LikwidSlice, 0).rates->precisions);
     if (channels > 0)
         record_set_number(record, FACT_COUNTED_CHANNELS, channels);
@@ -295,7 +288,7 @@ void likwid_fill_record(Record *record, const GArray *slices)
         seconds += regions[i].is_nested ? 0 : regions[i].seconds;
     record_add_row(record, seconds);
 
-    g_autoptr(GArray) cpus = describe_step(record, slices);
+    g_autoptr(ImportedCpus) cpus = describe_step(record, slices);
     put_step_totals(record, regions, count);
     for (size_t m = 0; m < G_N_ELEMENTS(spread_metrics); m++)
         put_step_spread(record, regions, count, spread_metrics[m], cpus);
