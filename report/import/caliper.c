@@ -185,7 +185,7 @@ static void describe_run(Record *record, const CaliProfile *profile)
     const double threads = record_number(record, "node.omp_max_threads");
     const bool threaded = threads >= 1 && (!variant || g_str_has_suffix(variant, "OpenMP"));
     const int count = (int)MIN(profile->ranks * (threaded ? threads : 1), RECORD_MAX_CPUS);
-    g_autoptr(ImportedCpus) cpus = hwloc_bitmap_alloc();
+    g_autoptr(Bitmap) cpus = hwloc_bitmap_alloc();
     hwloc_bitmap_set_range(cpus, 0, count - 1);
     importer_set_cpus(record, FACT_STEP_CPUS, cpus);
     record_set_number(record, FACT_STEP_TASKS, profile->ranks);

@@ -21,17 +21,6 @@ typedef struct {
     json_t *cluster;
 } ClusterCache;
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-/* 0 if there is none. */
-static double number_of(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static json_t *parse_json(const Input *input, GError **error)
 {
     json_error_t cause;
@@ -77,130 +66,6 @@ static bool load_cluster(ClusterCache *cache, const char *job_folder, GError **e
     return true;
 }
 
-/* Whether the host's name ends in a number of a list like "01-12,15]". */
-static bool in_ranges(const char *ranges, const char *digits)
-{
-    guint64 number;
-    if (!g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT32, &number, NULL))
-        return false;
-    for (char *end;; ranges = end + 1) {
-        const guint64 first = g_ascii_strtoull(ranges, &end, 10);
-        const guint64 last = *end == '-' ? g_ascii_strtoull(end + 1, &end, 10) : first;
-        if (number >= first && number <= last)
-            return true;
-        if (*end != ',')
-            return false;
-    }
-}
-
-/* The list is like "login,f01[01-88],f02[01-12,15]". */
-static bool lists_host(const char *list, const char *host)
-{
-    while (list && *(list += strspn(list, ", "))) {
-        const size_t length = strcspn(list, ",[");
-        const bool has_ranges = list[length] == '[';
-        if (strncmp(list, host, length) == 0 &&
-            (has_ranges ? in_ranges(list + length + 1, host + length) : !host[length]))
-            return true;
-        list = strchr(has_ranges ? list + strcspn(list, "]") : list, ',');
-    }
-    return false;
-}
-
-/* The job's kind of node in cluster.json, or NULL. The oldest layout calls them partitions. */
-static const json_t *find_node_type(const json_t *cluster, const json_t *meta)
-{
-    const json_t *types = json_object_get(cluster, "subClusters");
-    const char *name = text_of(meta, types ? "subCluster" : "partition");
-    if (!types)
-        types = json_object_get(cluster, "partitions");
-    const json_t *type = cockpit_find_named(types, name);
-    const char *host = text_of(json_array_get(json_object_get(meta, "resources"), 0), "hostname");
-    for (size_t i = 0; !type && i < json_array_size(types); i++) {
-        const json_t *candidate = json_array_get(types, i);
-        if (json_array_size(types) == 1 || lists_host(text_of(candidate, "nodes"), host))
-            type = candidate;
-    }
-    return type;
-}
-
-static bool is_cpu_number(const json_t *json)
-{
-    return json_is_number(json) && json_number_value(json) >= 0 &&
-           json_number_value(json) < RECORD_MAX_CPUS;
-}
-
-/* Maps each CPU to the number of the list that holds it. */
-static GHashTable *number_groups(const json_t *topology, const char *level)
-{
-    GHashTable *numbers = g_hash_table_new(NULL, NULL);
-    const json_t *groups = json_object_get(topology, level);
-    for (size_t i = 0; i < MIN(json_array_size(groups), RECORD_MAX_CPUS); i++) {
-        size_t j;
-        const json_t *cpu;
-        json_array_foreach(json_array_get(groups, i), j, cpu)
-        {
-            if (is_cpu_number(cpu))
-                g_hash_table_insert(numbers, GINT_TO_POINTER((int)json_number_value(cpu)),
-                                    GSIZE_TO_POINTER(i));
-        }
-    }
-    return numbers;
-}
-
-static GArray *read_topology(const json_t *node_type)
-{
-    const json_t *topology = json_object_get(node_type, "topology");
-    g_autoptr(GHashTable) cores = number_groups(topology, "core");
-    g_autoptr(GHashTable) domains = number_groups(topology, "memoryDomain");
-    g_autoptr(GHashTable) sockets = number_groups(topology, "socket");
-    GArray *cpus = g_array_new(FALSE, FALSE, sizeof(Cpu));
-    for (int number = 0; cpus->len < g_hash_table_size(cores); number++) {
-        const void *key = GINT_TO_POINTER(number);
-        if (!g_hash_table_contains(cores, key))
-            continue;
-        const int socket = GPOINTER_TO_INT(g_hash_table_lookup(sockets, key));
-        const int numa = g_hash_table_contains(domains, key)
-                             ? GPOINTER_TO_INT(g_hash_table_lookup(domains, key))
-                             : socket;
-        const Cpu cpu = {number, GPOINTER_TO_INT(g_hash_table_lookup(cores, key)), numa, numa,
-                         socket};
-        g_array_append_val(cpus, cpu);
-    }
-    return cpus;
-}
-
-/* The older layout has bare numbers, in GF/s and GB/s. */
-static void set_ceiling(Record *record, const char *fact, const json_t *figure, double share)
-{
-    const double value =
-        json_is_object(figure)
-            ? number_of(figure, "value") * cockpit_unit_factor(json_object_get(figure, "unit"))
-            : json_number_value(figure) * 1e9;
-    if (value > 0)
-        record_set_number(record, fact, value * share);
-}
-
-static void describe_node_type(Record *record, const json_t *cluster, const json_t *type)
-{
-    const char *cluster_name = text_of(cluster, "name"), *type_name = text_of(type, "name");
-    const double cores = number_of(type, "socketsPerNode") * number_of(type, "coresPerSocket");
-    if (cluster_name && type_name) {
-        g_autofree char *name = g_strconcat(cluster_name, "-", type_name, NULL);
-        record_set_fact(record, FACT_NODE_TYPE, name);
-    }
-    if (text_of(type, "processorType"))
-        record_set_fact(record, FACT_NODE_CPU_MODEL, text_of(type, "processorType"));
-    if (cores >= 1 && cores <= RECORD_MAX_CPUS)
-        record_set_number(record, FACT_NODE_CORES, cores);
-    /* ClusterCockpit counts a double-precision flop twice, so its peak is the single one. */
-    const json_t *simd = json_object_get(type, "flopRateSimd");
-    set_ceiling(record, FACT_CEILING "flops_sp", simd, 1);
-    set_ceiling(record, FACT_CEILING "flops_dp", simd, 0.5);
-    set_ceiling(record, FACT_CEILING "flops_scalar", json_object_get(type, "flopRateScalar"), 1);
-    set_ceiling(record, FACT_CEILING "memory", json_object_get(type, "memoryBandwidth"), 1);
-}
-
 static void copy_text(Record *record, const char *fact, const json_t *object, const char *key)
 {
     const char *text = text_of(object, key);
@@ -240,15 +105,14 @@ static bool shares_nodes(const json_t *meta)
 
 /* The job's CPUs on one node: those listed, or all of a node of its own, or else as many as its
  * share of the job's. */
-static ImportedCpus *read_job_cpus(const json_t *meta, const json_t *resource,
-                                   const GArray *topology)
+static Bitmap *read_job_cpus(const json_t *meta, const json_t *resource, const GArray *topology)
 {
-    ImportedCpus *cpus = hwloc_bitmap_alloc();
+    Bitmap *cpus = hwloc_bitmap_alloc();
     size_t i;
     const json_t *listed;
     json_array_foreach(json_object_get(resource, "hwthreads"), i, listed)
     {
-        if (is_cpu_number(listed))
+        if (cockpit_is_cpu(listed))
             hwloc_bitmap_set(cpus, (unsigned)json_number_value(listed));
     }
     for (unsigned c = 0; c < topology->len && !shares_nodes(meta); c++)
@@ -301,10 +165,10 @@ static char *make_id(const json_t *meta)
 
 static void add_job(GPtrArray *records, const json_t *meta, json_t *data, const json_t *cluster)
 {
-    const json_t *type = find_node_type(cluster, meta);
+    const json_t *type = cockpit_node_type(cluster, meta);
     const CockpitJob job = {data, json_object_get(cluster, "metricConfig"),
                             number_of(meta, "duration")};
-    g_autoptr(GArray) topology = read_topology(type);
+    g_autoptr(GArray) topology = cockpit_topology(type);
     g_autoptr(json_t) hosts = series_by_host(data);
     g_autofree char *id = make_id(meta);
     double cpu_count = 0;
@@ -316,10 +180,10 @@ static void add_job(GPtrArray *records, const json_t *meta, json_t *data, const 
         Record *record = importer_add_record(records, ORIGIN, id, 0);
         record_set_fact(record, FACT_NODE_NAME, host);
         describe_job(record, meta);
-        describe_node_type(record, cluster, type);
+        cockpit_describe_node(record, cluster, type);
         for (unsigned c = 0; c < topology->len; c++)
             record_add_cpu(record, g_array_index(topology, Cpu, c));
-        g_autoptr(ImportedCpus) cpus = read_job_cpus(meta, resource, topology);
+        g_autoptr(Bitmap) cpus = read_job_cpus(meta, resource, topology);
         importer_set_cpus(record, FACT_JOB_CPUS, cpus);
         importer_set_cpus(record, FACT_STEP_CPUS, cpus);
         cpu_count += hwloc_bitmap_weight(cpus);

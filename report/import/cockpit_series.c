@@ -1,43 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The series of a ClusterCockpit job as columns. A site names its own metrics; these are the names
- * of ClusterCockpit's examples, which sites keep. */
-#include "report/import/cockpit_job.h"
+/* What the series of a ClusterCockpit job mean. A site names its own metrics; these are the names
+ * of ClusterCockpit's examples. */
+#include "report/import/cockpit_samples.h"
 
 #include <string.h>
-
-/* A sample of more than this many times its ceiling comes from a counter that overflowed. */
-#define MOST_OVER_CEILING 4
-
-enum {
-    MAX_ROWS = 50000
-};
-
-typedef enum {
-    LEVEL_THREAD,
-    LEVEL_CORE,
-    LEVEL_DOMAIN,
-    LEVEL_SOCKET,
-    LEVEL_GPU,
-    LEVEL_NODE,
-    LEVEL_COUNT
-} Level;
-
-static const char *const levels[LEVEL_COUNT] = {"hwthread", "core",        "memoryDomain",
-                                                "socket",   "accelerator", "node"};
-
-typedef enum {
-    KIND_TOTAL,   /* parts add up; in the unit that the archive states */
-    KIND_MEAN,    /* parts are averaged */
-    KIND_PERCENT, /* of the time of the CPUs or the GPU that it covers */
-} Kind;
-
-typedef struct {
-    const char *name;
-    Metric metric;
-    Origin origin;
-    Kind kind;
-    Level measured_at; /* unless cluster.json says otherwise */
-} Source;
 
 /* Of two with the same metric, the first that the job has is taken. */
 static const Source plain_sources[] = {
@@ -52,277 +18,20 @@ static const Source plain_sources[] = {
     {"nv_util", METRIC_GPU_UTILIZATION, ORIGIN_OS, KIND_PERCENT, LEVEL_GPU},
 };
 
-typedef struct {
-    Column column;
-    double values[]; /* one a row */
-} Series;
-
-/* Of one thread, core, domain or socket. */
-typedef struct {
-    int cpus, owned_cpus, first_cpu;
-} Unit;
-
-typedef struct {
-    const CockpitJob *job;
-    const CockpitNode *node;
-    double cpu_count; /* the job's on this node */
-    double interval;
-    size_t rows;
-    Unit *units[LEVEL_GPU]; /* by their numbers */
-    size_t unit_count;
-    GTree *series; /* Column to Series */
-    unsigned dropped;
-} Table;
-
-const json_t *cockpit_find_named(const json_t *list, const char *name)
-{
-    size_t i;
-    const json_t *item;
-    json_array_foreach(list, i, item)
-    {
-        if (name && g_strcmp0(json_string_value(json_object_get(item, "name")), name) == 0)
-            return item;
-    }
-    return NULL;
-}
-
-double cockpit_unit_factor(const json_t *unit)
-{
-    static const char prefixes[] = "KMGTPE";
-    const char *text =
-        json_string_value(json_is_object(unit) ? json_object_get(unit, "prefix") : unit);
-    const char *prefix = text && *text ? strchr(prefixes, text[0] == 'k' ? 'K' : text[0]) : NULL;
-    if (prefix)
-        return pow(text[1] == 'i' ? 1024 : 1000, (double)(prefix - prefixes + 1));
-    return g_strcmp0(text, "m") == 0 || g_strcmp0(text, "mW") == 0 ? 1e-3 : 1;
-}
-
-static void count_units(Table *table)
-{
-    const GArray *topology = table->node->record->cpus;
-    for (unsigned i = 0; i < topology->len; i++) {
-        const Cpu *cpu = &g_array_index(topology, Cpu, i);
-        const int highest = MAX(MAX(cpu->cpu, cpu->core), MAX(cpu->numa, cpu->socket));
-        table->unit_count = MAX(table->unit_count, (size_t)highest + 1);
-    }
-    for (Level level = 0; level < LEVEL_GPU; level++)
-        table->units[level] = g_new0(Unit, table->unit_count + 1);
-    for (unsigned i = topology->len; i-- > 0;) {
-        const Cpu *cpu = &g_array_index(topology, Cpu, i);
-        const int owned = hwloc_bitmap_isset(table->node->cpus, (unsigned)cpu->cpu);
-        const int numbers[LEVEL_GPU] = {cpu->cpu, cpu->core, cpu->numa, cpu->socket};
-        for (Level level = 0; level < LEVEL_GPU; level++) {
-            Unit *unit = &table->units[level][numbers[level]];
-            *unit = (Unit){unit->cpus + 1, unit->owned_cpus + owned, cpu->cpu};
-        }
-    }
-}
-
-/* Whether what is measured at this level is the job's alone. */
-static bool is_jobs_own(const Table *table, Level level)
-{
-    if (!table->node->shared || level <= LEVEL_CORE || level == LEVEL_GPU)
-        return true;
-    if (level == LEVEL_NODE)
-        return table->unit_count > 0 && table->cpu_count == table->node->record->cpus->len;
-    for (size_t i = 0; i < table->unit_count; i++) {
-        const Unit *unit = &table->units[level][i];
-        if (unit->owned_cpus > 0 && unit->owned_cpus < unit->cpus)
-            return false;
-    }
-    return table->unit_count > 0 && table->node->cpus_known;
-}
-
-static Level level_measured(const Table *table, const Source *source)
-{
-    const json_t *entry = cockpit_find_named(table->job->metrics, source->name);
-    for (Level level = 0; level < LEVEL_COUNT; level++) {
-        if (g_strcmp0(json_string_value(json_object_get(entry, "scope")), levels[level]) == 0)
-            return level;
-    }
-    return source->measured_at;
-}
-
-static const json_t *series_at(const Table *table, const char *name, Level level)
-{
-    return json_object_get(json_object_get(table->node->series, name), levels[level]);
-}
-
-static const json_t *block_at(const Table *table, const char *name, Level level)
-{
-    return json_object_get(json_object_get(table->job->data, name), levels[level]);
-}
-
-static double timestep_of(const Table *table, const char *name, Level level)
-{
-    return json_number_value(json_object_get(block_at(table, name, level), "timestep"));
-}
-
-static double factor_of(const Table *table, const Source *source, Level level)
-{
-    if (source->kind == KIND_PERCENT)
-        return 0.01;
-    const json_t *unit = json_object_get(block_at(table, source->name, level), "unit");
-    if (!unit)
-        unit = json_object_get(cockpit_find_named(table->job->metrics, source->name), "unit");
-    return cockpit_unit_factor(unit);
-}
-
-static int compare_columns(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-    const Column *one = a, *other = b;
-    if (one->metric != other->metric)
-        return (int)one->metric - (int)other->metric;
-    return one->scope != other->scope ? (int)one->scope - (int)other->scope
-                                      : one->index - other->index;
-}
-
-/* The column's values, which are zero at first. */
-static double *values_of(Table *table, Column column)
-{
-    Series *series = g_tree_lookup(table->series, &column);
-    if (!series) {
-        series = g_malloc0(sizeof *series + table->rows * sizeof(double));
-        series->column = column;
-        g_tree_insert(table->series, &series->column, series);
-    }
-    return series->values;
-}
-
-/* NULL if the job has no such total. */
-static double *total_of(const Table *table, Metric metric)
-{
-    Series *series = g_tree_lookup(table->series, &(Column){.metric = metric, .scope = SCOPE_STEP});
-    return series ? series->values : NULL;
-}
-
-static void accumulate(Table *table, Column column, const json_t *series, double timestep,
-                       double factor)
-{
-    const json_t *samples = json_object_get(series, "data");
-    double *values = values_of(table, column);
-    for (size_t row = 0; row < table->rows; row++) {
-        const size_t at = (size_t)(((double)row + 0.5) * table->interval / timestep);
-        const json_t *sample = json_array_get(samples, at);
-        const bool possible = json_number_value(sample) >= 0;
-        table->dropped += !possible;
-        values[row] +=
-            json_is_number(sample) && possible ? json_number_value(sample) * factor : NAN;
-    }
-}
-
-/* The number of the thread, core, domain or socket that a series is about, or -1. */
-static int unit_number(const json_t *series)
-{
-    const json_t *id = json_object_get(series, "id");
-    double number = json_number_value(id);
-    if (!json_is_number(id) &&
-        !(json_is_string(id) && parse_number(json_string_value(id), &number)))
-        return -1;
-    return number >= 0 && number < RECORD_MAX_CPUS ? (int)number : -1;
-}
-
-/* NULL where the topology does not have it. */
-static const Unit *unit_of(const Table *table, Level level, const json_t *series)
-{
-    const int number = unit_number(series);
-    const bool known = level < LEVEL_GPU && number >= 0 && (size_t)number < table->unit_count;
-    return known && table->units[level][number].cpus > 0 ? &table->units[level][number] : NULL;
-}
-
-static bool is_neighbours(const Table *table, Level level, const json_t *series)
-{
-    const Unit *unit = unit_of(table, level, series);
-    return table->node->cpus_known && unit && unit->owned_cpus == 0;
-}
-
-static void add_total(Table *table, const Source *source, Level level, double weight)
-{
-    const json_t *list = series_at(table, source->name, level), *series;
-    size_t i, parts = 0;
-    json_array_foreach(list, i, series) parts += !is_neighbours(table, level, series);
-    double factor = weight * factor_of(table, source, level);
-    if (source->kind != KIND_TOTAL)
-        factor /= (double)parts;
-    if (source->kind == KIND_PERCENT && source->measured_at != LEVEL_GPU)
-        factor *= table->cpu_count > 0 ? table->cpu_count : NAN;
-    json_array_foreach(list, i, series)
-    {
-        if (!is_neighbours(table, level, series))
-            accumulate(table, (Column){source->metric, source->origin, SCOPE_STEP, 0, NULL}, series,
-                       timestep_of(table, source->name, level), factor);
-    }
-}
-
-static void add_parts(Table *table, const Source *source, Level level, double weight)
-{
-    static const Scope scopes[LEVEL_NODE] = {SCOPE_CPU, SCOPE_CPU, SCOPE_NUMA, SCOPE_SOCKET,
-                                             SCOPE_GPU};
-    size_t i;
-    const json_t *series;
-    json_array_foreach(series_at(table, source->name, level), i, series)
-    {
-        const Unit *unit = unit_of(table, level, series);
-        if (level != LEVEL_GPU && (!unit || unit->owned_cpus == 0))
-            continue;
-        const int index = !unit                 ? (int)i
-                          : level <= LEVEL_CORE ? unit->first_cpu
-                                                : unit_number(series);
-        const int cpus = unit && source->kind == KIND_PERCENT ? unit->owned_cpus : 1;
-        accumulate(table, (Column){source->metric, source->origin, scopes[level], index, NULL},
-                   series, timestep_of(table, source->name, level),
-                   weight * cpus * factor_of(table, source, level));
-    }
-}
-
-/* LEVEL_COUNT if the job lacks the metric. */
-static Level finest_level(const Table *table, const char *name)
-{
-    Level level = 0;
-    while (level < LEVEL_COUNT &&
-           !(series_at(table, name, level) && timestep_of(table, name, level) >= 1))
-        level++;
-    return level;
-}
-
-static bool has_metric(const Table *table, const char *name)
-{
-    return finest_level(table, name) < LEVEL_COUNT;
-}
-
-/* Adds a multiple of the source to its metric's total and parts. ClusterCockpit makes a job's
- * "node" series from the job's own threads, cores or sockets. */
-static void add_source(Table *table, const Source *source, double weight)
-{
-    const Level finest = finest_level(table, source->name);
-    if (finest == LEVEL_COUNT)
-        return;
-    if (!is_jobs_own(table, level_measured(table, source))) {
-        record_set_missing(table->node->record, source->metric, MISSING_SHARED);
-        return;
-    }
-    const bool has_sum = series_at(table, source->name, LEVEL_NODE) &&
-                         timestep_of(table, source->name, LEVEL_NODE) >= 1;
-    if (finest != LEVEL_GPU)
-        add_total(table, source, has_sum && !table->node->shared ? LEVEL_NODE : finest, weight);
-    if (finest != LEVEL_NODE && source->kind != KIND_MEAN)
-        add_parts(table, source, finest, weight);
-}
-
-static void add_flops(Table *table, const char *name, double to_total, double to_single)
+static void add_flops(Samples *table, const char *name, double to_total, double to_single)
 {
     Source source = {name, METRIC_FLOP_RATE, ORIGIN_COUNTER, KIND_TOTAL, LEVEL_THREAD};
-    add_source(table, &source, to_total);
+    samples_add(table, &source, to_total);
     source.metric = METRIC_FLOP_RATE_SP;
     if (to_single != 0)
-        add_source(table, &source, to_single);
+        samples_add(table, &source, to_single);
 }
 
 /* flops_any is twice flops_dp plus flops_sp. */
-static void add_flop_rates(Table *table)
+static void add_flop_rates(Samples *table)
 {
-    const bool has_double = has_metric(table, "flops_dp");
-    if (!has_metric(table, "flops_any") || (has_double && has_metric(table, "flops_sp"))) {
+    const bool has_double = samples_have(table, "flops_dp");
+    if (!samples_have(table, "flops_any") || (has_double && samples_have(table, "flops_sp"))) {
         add_flops(table, "flops_dp", 1, 0);
         add_flops(table, "flops_sp", 1, 1);
         return;
@@ -336,141 +45,59 @@ static void add_flop_rates(Table *table)
 }
 
 /* Where the archive has no CPU time, the load average is the nearest thing. */
-static void add_busy_cpus(Table *table)
+static void add_busy_cpus(Samples *table)
 {
-    if (total_of(table, METRIC_CPU_BUSY)) {
-        add_source(table,
-                   &(Source){"cpu_system", METRIC_CPU_BUSY, ORIGIN_OS, KIND_PERCENT, LEVEL_THREAD},
-                   1);
+    if (samples_total(table, METRIC_CPU_BUSY)) {
+        samples_add(table,
+                    &(Source){"cpu_system", METRIC_CPU_BUSY, ORIGIN_OS, KIND_PERCENT, LEVEL_THREAD},
+                    1);
         return;
     }
-    add_source(table, &(Source){"cpu_load", METRIC_CPU_BUSY, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE}, 1);
-    if (total_of(table, METRIC_CPU_BUSY))
+    samples_add(table, &(Source){"cpu_load", METRIC_CPU_BUSY, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
+                1);
+    if (samples_total(table, METRIC_CPU_BUSY))
         record_set_fact(table->node->record, FACT_NOTE "load",
                         "The use of the CPUs is ClusterCockpit's load average, which lags and "
                         "includes threads that wait for I/O.");
 }
 
-static double greatest_possible(const Table *table, const Column *column)
-{
-    const Record *record = table->node->record;
-    if (column->metric == METRIC_MEMORY_BANDWIDTH)
-        return MOST_OVER_CEILING * record_number(record, FACT_CEILING "memory");
-    if (column->metric == METRIC_FLOP_RATE || column->metric == METRIC_FLOP_RATE_SP)
-        return MOST_OVER_CEILING * record_number(record, FACT_CEILING "flops_sp");
-    return NAN;
-}
-
-static gboolean keep_in_range(void *column, void *value, void *data)
-{
-    Table *table = data;
-    Series *series = value;
-    const double greatest = greatest_possible(table, column);
-    const double cpus = series->column.scope == SCOPE_CPU ? 1 : table->cpu_count;
-    for (double *sample = series->values; sample < series->values + table->rows; sample++) {
-        table->dropped += *sample > greatest;
-        if (*sample > greatest)
-            *sample = NAN;
-        else if (*sample < 0) /* a difference of rounded figures */
-            *sample = 0;
-        else if (series->column.metric == METRIC_CPU_BUSY && cpus > 0 && *sample > cpus)
-            *sample = cpus;
-    }
-    return FALSE;
-}
-
 /* Records hold no ratios, so a ratio becomes the rate that it implies. */
-static void add_from_ratio(Table *table, const char *ratio, Metric metric, Metric base)
+static void add_from_ratio(Samples *table, const char *ratio, Metric metric, Metric base)
 {
-    const double *bases = total_of(table, base);
+    const double *bases = samples_total(table, base);
     if (!bases)
         return;
-    add_source(table, &(Source){ratio, metric, ORIGIN_COUNTER, KIND_MEAN, LEVEL_THREAD}, 1);
-    double *values = total_of(table, metric);
+    samples_add(table, &(Source){ratio, metric, ORIGIN_COUNTER, KIND_MEAN, LEVEL_THREAD}, 1);
+    double *values = samples_total(table, metric);
     for (size_t row = 0; values && row < table->rows; row++)
         values[row] *= bases[row];
 }
 
-static void add_core_rates(Table *table)
+static void add_core_rates(Samples *table)
 {
-    const double *busy = total_of(table, METRIC_CPU_BUSY);
+    const double *busy = samples_total(table, METRIC_CPU_BUSY);
     add_from_ratio(table, "clock", METRIC_CYCLES, METRIC_CPU_BUSY);
     add_from_ratio(table, "ipc", METRIC_INSTRUCTIONS, METRIC_CYCLES);
-    if (busy && total_of(table, METRIC_CYCLES))
-        memcpy(values_of(table, (Column){METRIC_UNHALTED, ORIGIN_COUNTER, SCOPE_STEP, 0, NULL}),
-               busy, table->rows * sizeof(double));
-}
-
-/* The rows follow the job's densest series, as far as any series goes. */
-static void lay_out_rows(Table *table)
-{
-    const double seconds = table->job->seconds;
-    double covered = 0;
-    table->interval = seconds;
-    const char *name;
-    json_t *scopes;
-    json_object_foreach(table->node->series, name, scopes)
-    {
-        const Level level = finest_level(table, name);
-        if (level == LEVEL_COUNT)
-            continue;
-        const double timestep = timestep_of(table, name, level);
-        const json_t *first = json_array_get(series_at(table, name, level), 0);
-        table->interval = fmin(table->interval, timestep);
-        covered = fmax(covered, timestep * (double)json_array_size(json_object_get(first, "data")));
-    }
-    table->interval = fmax(table->interval, seconds / MAX_ROWS);
-    table->rows = (size_t)ceil(fmin(covered, seconds) / table->interval);
-}
-
-static gboolean list_series(void *column G_GNUC_UNUSED, void *series, void *list)
-{
-    g_ptr_array_add(list, series);
-    return FALSE;
-}
-
-/* The last sample stands for a remainder of less than one interval. A longer one is a gap. */
-static void fill_record(const Table *table)
-{
-    Record *record = table->node->record;
-    const double seconds = table->job->seconds;
-    g_autoptr(GPtrArray) list = g_ptr_array_new();
-    g_tree_foreach(table->series, list_series, list);
-    const unsigned columns = MIN(list->len, RECORD_MAX_COLUMNS);
-    for (unsigned i = 0; i < columns; i++)
-        record_add_column(record, ((const Series *)list->pdata[i])->column);
-    for (size_t row = 0; row < table->rows && record_duration(record) < seconds; row++) {
-        const double end = (double)(row + 1) * table->interval;
-        const bool is_last = row + 1 == table->rows && seconds - end < table->interval;
-        record_add_row(record, is_last ? seconds : fmin(end, seconds));
-        for (unsigned i = 0; i < columns; i++)
-            record_put(record, (int)i, ((const Series *)list->pdata[i])->values[row]);
-    }
-    if (record_duration(record) < seconds)
-        record_add_row(record, seconds);
-    if (table->dropped > 0)
-        record_set_number(record, FACT_DROPPED "clustercockpit", table->dropped);
+    if (busy && samples_total(table, METRIC_CYCLES))
+        memcpy(
+            samples_column(table, (Column){METRIC_UNHALTED, ORIGIN_COUNTER, SCOPE_STEP, 0, NULL}),
+            busy, table->rows * sizeof(double));
 }
 
 void cockpit_add_series(const CockpitJob *job, const CockpitNode *node)
 {
-    g_autoptr(GTree) series = g_tree_new_full(compare_columns, NULL, NULL, g_free);
-    Table table = {
-        .job = job, .node = node, .cpu_count = hwloc_bitmap_weight(node->cpus), .series = series};
-    count_units(&table);
-    lay_out_rows(&table);
+    g_auto(Samples) table;
+    samples_init(&table, job, node);
     bool taken[METRIC_COUNT] = {0};
-    for (const Source *source = plain_sources; source < plain_sources + G_N_ELEMENTS(plain_sources);
-         source++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(plain_sources); i++) {
+        const Source *source = &plain_sources[i];
         if (!taken[source->metric])
-            add_source(&table, source, 1);
-        taken[source->metric] |= has_metric(&table, source->name);
+            samples_add(&table, source, 1);
+        taken[source->metric] |= samples_have(&table, source->name);
     }
     add_flop_rates(&table);
     add_busy_cpus(&table);
-    g_tree_foreach(series, keep_in_range, &table);
+    samples_keep_in_range(&table);
     add_core_rates(&table);
-    fill_record(&table);
-    for (Level level = 0; level < LEVEL_GPU; level++)
-        g_free(table.units[level]);
+    samples_fill_record(&table);
 }

@@ -33,7 +33,7 @@ void importer_put(Record *record, Column column, double value)
         record_put(record, record_add_column(record, column), value);
 }
 
-void importer_set_cpus(Record *record, const char *fact, const ImportedCpus *cpus)
+void importer_set_cpus(Record *record, const char *fact, const Bitmap *cpus)
 {
     g_autofree char *list = NULL;
     if (hwloc_bitmap_list_asprintf(&list, cpus) > 0)

@@ -3,13 +3,9 @@
  * Importer, a declaration below and a line in the table of import.c. */
 #pragma once
 
+#include "common/node_state.h"
 #include "common/record.h"
 #include "report/import/input.h"
-
-#include <hwloc.h>
-
-typedef struct hwloc_bitmap_s ImportedCpus;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportedCpus, hwloc_bitmap_free)
 
 /* Ten years. No run takes longer, so a longer time is a damaged one. */
 #define IMPORT_MAX_SECONDS 3.2e8
@@ -50,4 +46,4 @@ char *importer_job_id(const char *origin, GChecksum *measurements);
 void importer_put(Record *record, Column column, double value);
 
 /* Sets a fact to a list like "0-3,8". */
-void importer_set_cpus(Record *record, const char *fact, const ImportedCpus *cpus);
+void importer_set_cpus(Record *record, const char *fact, const Bitmap *cpus);

@@ -161,7 +161,7 @@ static void put_step_totals(Record *record, const Region *regions, unsigned coun
 
 /* Over the step's time, so that a CPU that left its regions early shows as one that did less. */
 static void put_step_spread(Record *record, const Region *regions, unsigned count, Metric metric,
-                            const ImportedCpus *cpus)
+                            const Bitmap *cpus)
 {
     if (!regions->slice->rates->values[metric] || record_missing(record, metric))
         return;
@@ -233,10 +233,10 @@ static Precisions precisions_of(const Record *record)
 }
 
 /* Sets the facts that follow from the slices, and returns their CPUs. */
-static ImportedCpus *describe_step(Record *record, const GArray *slices)
+static Bitmap *describe_step(Record *record, const GArray *slices)
 {
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
-    ImportedCpus *cpus = hwloc_bitmap_alloc();
+    Bitmap *cpus = hwloc_bitmap_alloc();
     unsigned dropped = 0;
     int channels = 0;
     for (unsigned s = 0; s < slices->len; s++) {
@@ -288,7 +288,7 @@ void likwid_fill_record(Record *record, const GArray *slices)
         seconds += regions[i].is_nested ? 0 : regions[i].seconds;
     record_add_row(record, seconds);
 
-    g_autoptr(ImportedCpus) cpus = describe_step(record, slices);
+    g_autoptr(Bitmap) cpus = describe_step(record, slices);
     put_step_totals(record, regions, count);
     for (size_t m = 0; m < G_N_ELEMENTS(spread_metrics); m++)
         put_step_spread(record, regions, count, spread_metrics[m], cpus);

@@ -16,6 +16,7 @@ static inline const char *scratch_file(const char *name, const char *text)
     g_autofree char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+    g_unlink(path);
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return g_intern_string(path);
 }
