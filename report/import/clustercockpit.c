@@ -89,7 +89,7 @@ static void describe_job(Record *record, const json_t *meta)
         record_set_fact(record, FACT_JOB_STATE, state);
     }
     if (number_of(meta, "arrayJobId") > 0)
-        record_set_number(record, "job.array", number_of(meta, "arrayJobId"));
+        record_set_number(record, FACT_JOB_ARRAY, number_of(meta, "arrayJobId"));
     /* A job can outlast its limit a little. Where it did by far, the field holds something else. */
     if (number_of(meta, "walltime") > number_of(meta, "duration") / 2)
         record_set_number(record, FACT_JOB_TIME_LIMIT, number_of(meta, "walltime"));

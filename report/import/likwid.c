@@ -117,7 +117,7 @@ static void add_step(File *file, const LikwidRun *run, const GPtrArray *shares)
             record = importer_add_record(file->records, ORIGIN, "", file->steps);
             g_hash_table_insert(hosts, (char *)share->host, record);
             record_set_fact(record, FACT_NODE_NAME, *share->host ? share->host : "node");
-            record_set_number(record, "step.offset", file->seconds);
+            record_set_number(record, FACT_STEP_OFFSET, file->seconds);
             if (run->cpu_name || run->cpu_type)
                 record_set_fact(record, FACT_NODE_CPU_MODEL,
                                 run->cpu_name ? run->cpu_name : run->cpu_type);

@@ -89,7 +89,7 @@ static void test_consecutive_runs(void)
     g_autoptr(GPtrArray) job = import_text(text);
     g_assert_cmpuint(job->len, ==, 3);
     g_assert_cmpstr(record_fact(job->pdata[2], FACT_STEP_ID), ==, "2");
-    assert_near(record_number(job->pdata[2], "step.offset"), 20);
+    assert_near(record_number(job->pdata[2], FACT_STEP_OFFSET), 20);
 }
 
 static void test_groups_take_turns(void)
