@@ -100,7 +100,7 @@ bench: test-programs
 
 # "make lint FILES='a.c b.sh'" checks only those.
 FILES ?= $(shell find * .ci -path $(BUILD) -prune -o -path build -prune -o -type f -print)
-C_FILES = $(filter %.c %.h,$(FILES))
+C_FILES = $(filter %.c %.h %.inc,$(FILES))
 SCRIPTS = $(filter %.sh %.bash %.bats .ci/run,$(FILES))
 
 lint:

@@ -104,6 +104,7 @@ static void test_refuses_bad_files(void)
     g_auto(Descriptor) folder = open_scratch();
     g_autofree char *path = scratch_path("r.h5");
     g_autoptr(Record) record = record_new();
+    g_remove(path);
     assert_refused(path, "No such file");
 
     g_assert_true(record_save(record, folder, "r.h5", NULL));

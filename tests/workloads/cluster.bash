@@ -1,0 +1,26 @@
+# A private Slurm with the workloads in its PATH and this machine's ceilings measured.
+# The caller has sourced tests/slurm/helpers.bash.
+# shellcheck shell=bash
+
+start_workload_cluster() {
+    install_nperf || return
+    share "$BUILD/tests/workload" "$BUILD/tests/mpi-workload"
+    install -d "$PREFIX/etc/nperf/machines"
+    "$PREFIX/bin/nperf" machine measure -o "$PREFIX/etc/nperf/machines/node.xml" "$@" >/dev/null || return
+    chmod a+r "$PREFIX/etc/nperf/machines/node.xml"
+    # shellcheck disable=SC2119
+    start_nperf_cluster
+}
+
+# run_workload NAME 'SBATCH OPTIONS' COMMAND: prints the finished job's id.
+run_workload() {
+    local options
+    read -ra options <<<"$2"
+    run_job --nperf --job-name="$1" "${options[@]}" <<END
+#!/bin/bash
+export PATH=$PREFIX/tests:\$PATH OMP_NUM_THREADS=\${SLURM_CPUS_PER_TASK:-1}
+export SRUN_CPUS_PER_TASK=\$OMP_NUM_THREADS
+export OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_pml=ob1
+$3
+END
+}
