@@ -36,6 +36,11 @@ Deadline deadline_after(int milliseconds)
     return (Deadline)now.tv_sec * 1000 + now.tv_nsec / 1000000 + milliseconds;
 }
 
+bool deadline_has_passed(Deadline deadline)
+{
+    return deadline_after(0) >= deadline;
+}
+
 bool deadline_wait(Deadline deadline, int descriptor, short events)
 {
     struct pollfd watched = {.fd = descriptor, .events = events};
@@ -129,7 +134,7 @@ bool child_succeeds(Child *child, Deadline deadline)
     int status;
     pid_t reaped;
     while ((reaped = waitpid(child->pid, &status, WNOHANG)) == 0) {
-        if (deadline_after(0) >= deadline)
+        if (deadline_has_passed(deadline))
             return false;
         nanosleep(&pause, NULL);
     }

@@ -12,6 +12,7 @@
 typedef int64_t Deadline;
 
 Deadline deadline_after(int milliseconds);
+bool deadline_has_passed(Deadline deadline);
 
 /* Waits for poll events on a descriptor. False if the deadline passes first. */
 bool deadline_wait(Deadline deadline, int descriptor, short events);

@@ -44,7 +44,8 @@ static bool read_text(int descriptor, char text[MAX_TEXT], Deadline deadline)
     return false;
 }
 
-static bool run_report(const Settings *settings, const Closing *closing, char text[MAX_TEXT])
+static bool run_report(const Settings *settings, const Closing *closing, Deadline deadline,
+                       char text[MAX_TEXT])
 {
     const char *arguments[MAX_ARGUMENTS];
     int ends[2];
@@ -58,7 +59,6 @@ static bool run_report(const Settings *settings, const Closing *closing, char te
         .inherit_as = STDOUT_FILENO,
         .identity = closing->identity,
     };
-    const Deadline deadline = deadline_after(REPORT_TIMEOUT_MS);
     Child child;
     Message unused;
     const bool started = child_start(&launch, &child, &unused) == 0;
@@ -73,9 +73,10 @@ static bool run_report(const Settings *settings, const Closing *closing, char te
 void closing_print(const Settings *settings, const Closing *closing)
 {
     char text[MAX_TEXT];
-    if (run_report(settings, closing, text))
+    const Deadline deadline = deadline_after(REPORT_TIMEOUT_MS);
+    if (run_report(settings, closing, deadline, text))
         dprintf(STDERR_FILENO, "%s", text);
-    else
+    else if (closing->has_record || deadline_has_passed(deadline))
         dprintf(STDERR_FILENO, "nperf: full report: %s report %s%s%s%s\n", settings->report_command,
                 settings->config[0] ? "--config " : "", settings->config,
                 settings->config[0] ? " " : "", closing->job);

@@ -10,7 +10,9 @@ typedef struct {
     const char *store;              /* NULL or empty: the configured one */
     const Identity *identity;       /* whom the report runs as; NULL: the caller */
     const char *const *environment; /* the report's */
+    bool has_record;                /* is known to have one */
 } Closing;
 
-/* Prints the verdict if it is ready within 2 s, and in any case the command for the full report. */
+/* Prints the verdict and the command for the full report; only the command if the verdict is not
+ * ready within 2 s. A job in which nothing was recorded gets no line. */
 void closing_print(const Settings *settings, const Closing *closing);

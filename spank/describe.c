@@ -12,8 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FACT_JOB_EXCLUSIVE "job.exclusive"
-
 enum {
     MAX_COMMAND = 4096,
     MAX_VARIABLES = 64,
@@ -82,6 +80,8 @@ static void send_allocation(spank_t spank, const Job *job, Collector *collector)
         collector_send_fact(collector, FACT_JOB_EXCLUSIVE, "%d", 1);
     if (spank_get_item(spank, S_JOB_ALLOC_MEM, &megabytes) == ESPANK_SUCCESS && megabytes)
         collector_send_fact(collector, FACT_JOB_MEMORY, "%" PRIu64, megabytes << 20);
+    if (job_variable(spank, job, "SLURM_MEM_PER_NODE"))
+        collector_send_fact(collector, FACT_JOB_MEMORY_REQUESTED, "%d", 1);
     send_time_limit(job_environment(spank), collector);
 }
 

@@ -8,15 +8,22 @@
 static const long MAX_COUNT = 1L << 40;
 static const long MAX_IN_LIST = 1L << 20;
 
-const char *environment_text(char *const *environment, const char *name)
+const char *environment_entry(char *const *environment, const char *name)
 {
     const size_t length = strlen(name);
     for (; environment && *environment; environment++) {
         const char *entry = *environment;
         if (strncmp(entry, name, length) == 0 && entry[length] == '=')
-            return entry[length + 1] ? entry + length + 1 : NULL;
+            return entry;
     }
     return NULL;
+}
+
+const char *environment_text(char *const *environment, const char *name)
+{
+    const char *entry = environment_entry(environment, name);
+    const char *value = entry ? entry + strlen(name) + 1 : "";
+    return *value ? value : NULL;
 }
 
 /* Moves past a number from 1 to the limit and returns it; or returns 0. */

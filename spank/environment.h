@@ -2,6 +2,9 @@
 /* Reading a job's environment. Its user can put anything there. */
 #pragma once
 
+/* The whole "NAME=VALUE", or NULL. */
+const char *environment_entry(char *const *environment, const char *name);
+
 /* The variable's value, or NULL if it is absent or empty. */
 const char *environment_text(char *const *environment, const char *name);
 

@@ -41,28 +41,39 @@ char **job_environment(spank_t spank)
     return environment;
 }
 
+static const char *component_variable(spank_t spank, const char *name, int component)
+{
+    /* srun still uses the older word. */
+    static const char *const words[] = {"HET", "PACK"};
+    const char *value = NULL;
+    for (size_t i = 0; !value && i < sizeof words / sizeof *words; i++) {
+        char full_name[128];
+        snprintf(full_name, sizeof full_name, "%s_%s_GROUP_%d", name, words[i], component);
+        value = environment_text(job_environment(spank), full_name);
+    }
+    return value;
+}
+
 const char *job_variable(spank_t spank, const Job *job, const char *name)
 {
-    char own_name[128];
-    snprintf(own_name, sizeof own_name, "%s_HET_GROUP_%d", name, job->component);
-    const char *own = environment_text(job_environment(spank), own_name);
+    const char *own = component_variable(spank, name, job->component);
     return own ? own : environment_text(job_environment(spank), name);
 }
 
-static long component_id(spank_t spank, int component)
+static unsigned long component_id(spank_t spank, int component)
 {
-    char name[64];
-    snprintf(name, sizeof name, "SLURM_JOB_ID_HET_GROUP_%d", component);
-    return environment_count(job_environment(spank), name);
+    const char *id = component_variable(spank, "SLURM_JOB_ID", component);
+    return id ? strtoul(id, NULL, 10) : 0;
 }
 
 static void find_component(spank_t spank, Job *job)
 {
-    long id;
-    for (int i = 0; i < MAX_COMPONENTS && (id = component_id(spank, i)); i++) {
-        if (id == job->id) {
+    const unsigned long leader = component_id(spank, 0);
+    for (int i = 0; leader && i < MAX_COMPONENTS; i++) {
+        if (component_id(spank, i) == job->id) {
             job->component = i;
-            snprintf(job->alias, sizeof job->alias, "%ld+%d", component_id(spank, 0), i);
+            snprintf(job->alias, sizeof job->alias, "%lu+%d", leader, i);
+            return;
         }
     }
 }

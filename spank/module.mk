@@ -13,3 +13,5 @@ $(BUILD)/lib/slurm/nperf.so: $(call objects,$(wildcard spank/*.c) common/options
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,--version-script=spank/exports.lds -o $@ $(filter %.o,$^) \
 		$(call package_libs,hwloc) -ldl
+
+DATA += $(BUILD)/share/nperf/plugstack.conf.sample

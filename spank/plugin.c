@@ -2,15 +2,13 @@
 /* The callbacks that Slurm looks for, and the --nperf option. On a node they all return 0: a
  * failure there would fail the job or drain the node. */
 #include "common/options.h"
-#include "spank/closing.h"
-#include "spank/environment.h"
+#include "spank/client.h"
 #include "spank/step.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 SPANK_PLUGIN(nperf, 1)
 
@@ -27,12 +25,6 @@ static bool has_settings;
 /* One byte more than is valid, so that a longer text is refused and not cut. */
 static char option_text[OPTIONS_MAX_TEXT + 2];
 static bool has_option;
-
-/* In srun, salloc and sbatch. */
-static struct {
-    pid_t pid;
-    long outer_job; /* the one it was started in, or 0 */
-} client;
 
 static void keep_option(const char *text)
 {
@@ -83,8 +75,7 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
     has_settings = read_settings(count, arguments, &message) == 0;
     if (!has_settings)
         slurm_error("nperf is off: %s", message.text);
-    client.pid = getpid();
-    client.outer_job = environment_count(environ, "SLURM_JOB_ID");
+    client_begin();
     spank_option_register(spank, &option);
     return 0;
 }
@@ -124,22 +115,12 @@ int slurm_spank_task_exit(spank_t spank, int count, char **arguments)
     return 0;
 }
 
-/* salloc and a stand-alone srun put the id of the job that they made into their own environment.
- * sbatch does not, and an srun inside a job finds it there already. */
-static void close_own_job(void)
+static bool is_switched_off(void)
 {
     Options options;
     Message message;
-    const long job = environment_count(environ, "SLURM_JOB_ID");
-    if (!is_wanted() || getpid() != client.pid || !job || job == client.outer_job ||
-        options_parse(option_text, &options, message.text, sizeof message.text) < 0 ||
-        !options.enabled)
-        return;
-    const Closing closing = {
-        .job = environment_text(environ, "SLURM_JOB_ID"),
-        .environment = (const char *const *)environ,
-    };
-    closing_print(&settings, &closing);
+    return options_parse(option_text, &options, message.text, sizeof message.text) < 0 ||
+           !options.enabled;
 }
 
 int slurm_spank_exit(spank_t spank, int count, char **arguments)
@@ -148,7 +129,8 @@ int slurm_spank_exit(spank_t spank, int count, char **arguments)
     const spank_context_t context = spank_context();
     if (context == S_CTX_REMOTE)
         step_end(spank);
-    else if (context == S_CTX_LOCAL || context == S_CTX_ALLOCATOR)
-        close_own_job();
+    else if ((context == S_CTX_LOCAL || context == S_CTX_ALLOCATOR) && is_wanted() &&
+             !is_switched_off())
+        client_end(&settings);
     return 0;
 }

@@ -125,20 +125,22 @@ void step_task_ended(spank_t spank)
 
 static void print_closing_lines(spank_t spank)
 {
-    const char *home = environment_text(job_environment(spank), "HOME");
-    const char *data = environment_text(job_environment(spank), "XDG_DATA_HOME");
-    char home_entry[PATH_MAX];
-    char data_entry[PATH_MAX];
+    /* The report runs outside the job's limits, so nothing may pass that would load other code. */
+    static const char *const names[] = {"HOME", "XDG_DATA_HOME", "PATH"};
+    const char *environment[sizeof names / sizeof *names + 1] = {NULL};
+    for (size_t i = 0, count = 0; i < sizeof names / sizeof *names; i++) {
+        environment[count] = environment_entry(job_environment(spank), names[i]);
+        count += environment[count] != NULL;
+    }
     char id[16];
-    snprintf(home_entry, sizeof home_entry, "HOME=%s", home ? home : "");
-    snprintf(data_entry, sizeof data_entry, "XDG_DATA_HOME=%s", data ? data : "");
     snprintf(id, sizeof id, "%u", step.job.id);
     const Closing closing = {
         /* The raw id of one of an array's tasks also names the whole array. */
         .job = step.job.is_in_array ? step.job.alias : id,
         .store = step.collector.store,
         .identity = user_to_become(),
-        .environment = (const char *[]){home_entry, data_entry, NULL},
+        .environment = environment,
+        .has_record = true,
     };
     closing_print(step.settings, &closing);
 }

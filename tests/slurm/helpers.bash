@@ -35,10 +35,19 @@ share() {
     install -m 755 "$@" "$PREFIX/tests"
 }
 
+plugstack_line() {
+    echo "optional $PREFIX/lib/slurm/nperf.so config=$CONFIG $*"
+}
+
+# set_plugin_arguments [PLUGIN_ARGUMENT...]: every command and step reads the file anew.
+set_plugin_arguments() {
+    plugstack_line "$@" >"$CLUSTER_DIR/plugstack.conf"
+}
+
 # start_nperf_cluster [PLUGIN_ARGUMENT...]
 start_nperf_cluster() {
     [ -n "${CLUSTER_DIR:-}" ] || install_nperf || return
-    CLUSTER_PLUGSTACK="optional $PREFIX/lib/slurm/nperf.so config=$CONFIG $*" "$CLUSTER" start
+    CLUSTER_PLUGSTACK=$(plugstack_line "$@") "$CLUSTER" start
 }
 
 stop_nperf_cluster() {
@@ -114,4 +123,34 @@ summarize() {
     local file
     file=$(mktemp "$CLUSTER_DIR/summary.XXXXXX")
     user_nperf report --format xml "$@" >"$file" && echo "$file"
+}
+
+# fact RECORD NAME
+fact() {
+    local facts=$CLUSTER_DIR/facts.$BASHPID
+    h5dump -d facts -b -o "$facts" "$1" >/dev/null &&
+        tr -d '\0' <"$facts" | jq -r --arg name "$2" '.[$name] // empty'
+}
+
+# step_fact ID STEP NAME: from the step's record on each node, a line each.
+step_fact() {
+    local record
+    for record in $(records "$1" | grep "/$2\.[^/]*\$"); do
+        fact "$record" "$3"
+    done
+}
+
+# same ACTUAL EXPECTED
+same() {
+    [ "$1" = "$2" ] || { printf 'expected: %s\n     got: %s\n' "$2" "$1" >&2 && return 1; }
+}
+
+# ended_as ID STATE EXIT_CODE OUTPUT: the job's result is its own, and it has harmed no node.
+ended_as() {
+    same "$(job_field "$1" JobState) $(job_field "$1" ExitCode)" "$2 $3" &&
+        same "$(<"$WORK/${1%+*}.out")" "$4" && nodes_are_up && eventually no_collector_runs
+}
+
+no_collector_runs() {
+    ! as_admin pgrep --runstates D,R,S,T -x nperf-collect >/dev/null
 }
