@@ -107,6 +107,8 @@ static void add_node(Roofs *roofs, const Course *course, const Node *node, Windo
         qsort(cores, allocated, sizeof *cores, compare_work);
         qsort(cores, in_use, sizeof *cores, compare_domains);
     }
+    for (int c = 0; c < in_use; c++)
+        roofs->domains_in_use += c == 0 || cores[c].domain != cores[c - 1].domain;
     for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++) {
         if (kind == CEILING_MEMORY)
             roofs->in_use[kind] += channels * sum_over_domains(digest, kind, cores, in_use);

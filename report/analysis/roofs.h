@@ -8,7 +8,7 @@ typedef struct {
     double in_use[CEILING_COUNT];   /* summed over nodes; NAN unless all of them have one */
     double allocated_memory;        /* the bandwidth that all allocated cores could reach */
     double most_memory, most_flops; /* what no job on these nodes and cores can exceed */
-    int cores_in_use;
+    int cores_in_use, domains_in_use;
 } Roofs;
 
 Roofs roofs_measure(const Course *course, Window window);

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/analysis/derive.h"
+
+#include "common/units.h"
+#include "machines/ecm.h"
+#include "report/analysis/peaks.h"
+
+/* Sets a figure that follows from two others. It is as good as the worse of them, and missing for
+ * the same reason. */
+static void derive(Part *part, Metric metric, double value, Metric first, Metric second)
+{
+    const Figure *a = &part->figures[first], *b = &part->figures[second];
+    if (isfinite(value))
+        part->figures[metric] = (Figure){.value = value, .origin = MAX(a->origin, b->origin)};
+    else
+        part->figures[metric] =
+            (Figure){.value = NAN, .missing = a->missing ? a->missing : b->missing};
+}
+
+static void derive_ratio(Part *part, Metric metric, Metric over, Metric under)
+{
+    derive(part, metric, part_value(part, over) / part_value(part, under), over, under);
+}
+
+static void derive_roof_share(Part *part, Metric metric, Metric rate, double ceiling)
+{
+    derive(part, metric, part_value(part, rate) / ceiling, rate, rate);
+    if (isnan(ceiling) && !isnan(part_value(part, rate)))
+        part->figures[metric].missing = MISSING_NO_CEILING;
+}
+
+double part_flop_peak(const Part *part)
+{
+    const double dp = part->ceilings[CEILING_FLOPS_DP];
+    const double sp =
+        isnan(part->ceilings[CEILING_FLOPS_SP]) ? 2 * dp : part->ceilings[CEILING_FLOPS_SP];
+    const double rate = part_value(part, METRIC_FLOP_RATE);
+    const double single = part_value(part, METRIC_FLOP_RATE_SP) / rate;
+    /* Some counters cannot tell precisions apart, but more than the double peak must be single. */
+    if (!(single >= 0 && single <= 1.001))
+        return rate > 1.25 * dp ? sp : dp;
+    return 1 / (single / sp + (1 - single) / dp);
+}
+
+/* A rate far above its ceiling is a counter's fault, not a good job. */
+static void drop_if_implausible(const Analysis *analysis, Part *part, Metric metric, double ceiling)
+{
+    Figure *figure = &part->figures[metric];
+    if (figure->origin == ORIGIN_DECLARED ||
+        !(figure->value > threshold(analysis->thresholds, "figures.implausible") * ceiling))
+        return;
+    const char *unit = metric_info(metric)->unit;
+    const char *note =
+        summary_printf(analysis->summary, "suspect: %s was read, but %s is the most",
+                       quantity(figure->value, unit).text, quantity(ceiling, unit).text);
+    *figure = (Figure){.value = NAN, .missing = MISSING_IMPLAUSIBLE, .note = note};
+}
+
+/* Parts of the flop rate count only if they have its origin. */
+static void derive_vector_share(Part *part)
+{
+    const Figure *all = &part->figures[METRIC_FLOP_RATE];
+    const Figure *scalar = &part->figures[METRIC_FLOP_RATE_SCALAR];
+    const double share = all->origin == scalar->origin ? scalar->value / all->value : NAN;
+    derive(part, METRIC_VECTOR_SHARE, isfinite(share) ? fmax(1 - share, 0) : NAN, METRIC_FLOP_RATE,
+           METRIC_FLOP_RATE_SCALAR);
+}
+
+static void derive_rates(const Analysis *analysis, Part *part, const Roofs *roofs)
+{
+    drop_if_implausible(analysis, part, METRIC_MEMORY_BANDWIDTH, roofs->most_memory);
+    drop_if_implausible(analysis, part, METRIC_FLOP_RATE, roofs->most_flops);
+    derive_ratio(part, METRIC_INTENSITY, METRIC_FLOP_RATE, METRIC_MEMORY_BANDWIDTH);
+    derive_ratio(part, METRIC_IPC, METRIC_INSTRUCTIONS, METRIC_CYCLES);
+    derive_ratio(part, METRIC_CLOCK, METRIC_CYCLES, METRIC_UNHALTED);
+    derive_ratio(part, METRIC_WAIT_SHARE, METRIC_TIME_WAITING, METRIC_TIME_SAMPLED);
+    derive_vector_share(part);
+    derive_roof_share(part, METRIC_FLOP_ROOF_SHARE, METRIC_FLOP_RATE, part_flop_peak(part));
+    derive_roof_share(part, METRIC_MEMORY_ROOF_SHARE, METRIC_MEMORY_BANDWIDTH,
+                      part->ceilings[CEILING_MEMORY]);
+}
+
+static void derive_energy(Part *part, double seconds)
+{
+    double watts = NAN;
+    Metric source = METRIC_POWER_PACKAGE;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (g_str_has_prefix(metric_info(metric)->name, "power_") &&
+            part_value(part, metric) >= 0) {
+            watts = fmax(watts, 0) + part_value(part, metric);
+            source = metric;
+        }
+    }
+    derive(part, METRIC_ENERGY, watts * seconds, source, source);
+}
+
+static void derive_memory(Part *part, const Course *course, double from, double to)
+{
+    double on_a_node = NAN;
+    for (guint n = 0; n < course->nodes->len; n++) {
+        const Node *node = course->nodes->pdata[n];
+        on_a_node = fmax(on_a_node, memory_peak(node->digests, from, to));
+    }
+    const double in_all =
+        course->nodes->len > 1 ? memory_peak(course->digests, from, to) : on_a_node;
+    derive(part, METRIC_MEMORY_NODE_PEAK, on_a_node, METRIC_MEMORY_USED, METRIC_MEMORY_USED);
+    derive(part, METRIC_MEMORY_PEAK, in_all, METRIC_MEMORY_USED, METRIC_MEMORY_USED);
+}
+
+/* Even CPU times prove nothing, because a task that waits may spin. Uneven ones do. */
+static void derive_balance(const Analysis *analysis, Part *part, const Balance *balance)
+{
+    static const Metric bases[] = {METRIC_TIME_USEFUL, METRIC_FLOP_RATE, METRIC_CPU_UTILIZATION,
+                                   METRIC_CPU_UTILIZATION};
+    if (balance->workers < 2 ||
+        (balance->kind >= WORK_TASKS &&
+         balance->balance > threshold(analysis->thresholds, "load-imbalance.balance")))
+        return;
+    derive(part, METRIC_LOAD_BALANCE, balance->balance, bases[balance->kind], bases[balance->kind]);
+    if (balance->kind == WORK_THREADS) {
+        const double useful = part_value(part, METRIC_TIME_USEFUL) / balance->workers;
+        derive(part, METRIC_COMMUNICATION_EFFICIENCY, MIN(useful / balance->balance, 1.0),
+               METRIC_TIME_USEFUL, METRIC_TIME_USEFUL);
+    }
+}
+
+static double counted(const Part *part, Metric metric)
+{
+    return part->figures[metric].origin == ORIGIN_COUNTER ? part_value(part, metric) : NAN;
+}
+
+static void derive_ecm(Part *part, const Course *course, const Roofs *roofs)
+{
+    const EcmRates rates = {
+        .cycles = counted(part, METRIC_CYCLES),
+        .loads = counted(part, METRIC_LOADS),
+        .l2_bandwidth = counted(part, METRIC_L2_BANDWIDTH),
+        .l3_bandwidth = counted(part, METRIC_L3_BANDWIDTH),
+        .memory_bandwidth =
+            counted(part, METRIC_MEMORY_BANDWIDTH) / counted_channel_share(course->main),
+        .cores = roofs->cores_in_use,
+        .domains = roofs->domains_in_use,
+    };
+    EcmDecomposition model;
+    if (!part->machine || !ecm_decompose(part->machine, &rates, &model))
+        return;
+    for (LevelKind level = 0; level < LEVEL_COUNT; level++)
+        derive(part, METRIC_ECM_L1 + level, model.shares.levels[level], METRIC_CYCLES,
+               METRIC_CYCLES);
+    derive(part, METRIC_ECM_TOTAL, model.shares.total, METRIC_CYCLES, METRIC_CYCLES);
+    derive(part, METRIC_ECM_SATURATION, model.saturation, METRIC_CYCLES, METRIC_CYCLES);
+}
+
+/* Readers of a summary look for these, so each has a value or a reason. */
+static void explain_absence(Part *part)
+{
+    static const Metric always[] = {
+        METRIC_CPU_UTILIZATION, METRIC_FLOP_RATE,    METRIC_MEMORY_BANDWIDTH,
+        METRIC_INTENSITY,       METRIC_VECTOR_SHARE, METRIC_IPC,
+        METRIC_WAIT_SHARE,      METRIC_MEMORY_PEAK,  METRIC_ENERGY,
+        METRIC_GPU_UTILIZATION,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(always); i++) {
+        Figure *figure = &part->figures[always[i]];
+        if (isnan(figure->value) && !figure->missing)
+            figure->missing = MISSING_NOT_MEASURED;
+    }
+}
+
+void derive_figures(const Analysis *analysis, const Course *course, const Measurement *measured)
+{
+    Part *part = measured->part;
+    const double from = course_time(course, measured->window.first);
+    const double to = course_time(course, measured->window.end);
+    derive_rates(analysis, part, &measured->roofs);
+    derive_ecm(part, course, &measured->roofs);
+    derive_energy(part, to - from);
+    derive_memory(part, course, from, to);
+    derive_balance(analysis, part, &measured->balance);
+    explain_absence(part);
+}
