@@ -10,7 +10,9 @@
 
 enum {
     BLOCK_BYTES = 1 << 16,
-    SNIFFED_BYTES = 512, /* a NUL among the first bytes marks a file that is not text */
+    /* A file is not text if it has more than a few NULs among its first bytes. */
+    SNIFFED_BYTES = 512,
+    STRAY_NULS = 4,
 };
 
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(gzFile, gzclose, NULL)
@@ -34,6 +36,14 @@ Input *input_new(const char *path, const char *text, size_t size)
     return take_text(path, g_string_new_len(text, (gssize)size));
 }
 
+static bool is_binary(const GString *text)
+{
+    int nuls = 0;
+    for (size_t i = 0; i < MIN(text->len, SNIFFED_BYTES); i++)
+        nuls += text->str[i] == '\0';
+    return nuls > STRAY_NULS;
+}
+
 static bool read_text(gzFile file, const char *path, GString *text, GError **error)
 {
     int got;
@@ -42,7 +52,7 @@ static bool read_text(gzFile file, const char *path, GString *text, GError **err
         g_string_set_size(text, size + BLOCK_BYTES);
         got = gzread(file, text->str + size, BLOCK_BYTES);
         g_string_truncate(text, size + (size_t)MAX(got, 0));
-        if (size == 0 && memchr(text->str, '\0', MIN(text->len, SNIFFED_BYTES))) {
+        if (size == 0 && is_binary(text)) {
             g_string_truncate(text, 0);
             return true;
         }
