@@ -100,8 +100,9 @@ void cgroup_list_members(const Cgroup *cgroup, GArray *pids)
     if (!walk)
         return;
     for (const FTSENT *entry; (entry = fts_read(walk));) {
+        g_auto(KernelFile) file = {0};
         if (entry->fts_info == FTS_D)
-            kernel_file_read_ids(pids, "%s/cgroup.procs", entry->fts_path);
+            kernel_file_read_ids(&file, pids, "%s/cgroup.procs", entry->fts_path);
     }
     fts_close(walk);
 }

@@ -37,166 +37,166 @@ static int add_column(const Step *step, Metric metric, Scope scope, int index)
 
 CpuTime *cpu_time_new(const Step *step)
 {
-    CpuTime *self = g_new0(CpuTime, 1);
-    self->step = step;
-    self->busy_column = add_column(step, METRIC_CPU_BUSY, SCOPE_STEP, 0);
-    self->system_column = add_column(step, METRIC_CPU_SYSTEM, SCOPE_STEP, 0);
-    self->tasks = g_new(Task, step->task_count);
+    CpuTime *cpu_time = g_new0(CpuTime, 1);
+    cpu_time->step = step;
+    cpu_time->busy_column = add_column(step, METRIC_CPU_BUSY, SCOPE_STEP, 0);
+    cpu_time->system_column = add_column(step, METRIC_CPU_SYSTEM, SCOPE_STEP, 0);
+    cpu_time->tasks = g_new(Task, step->task_count);
     for (int task = 0; task < step->task_count; task++)
-        self->tasks[task] = (Task){.column = add_column(step, METRIC_CPU_BUSY, SCOPE_TASK, task),
+        cpu_time->tasks[task] = (Task){.column = add_column(step, METRIC_CPU_BUSY, SCOPE_TASK, task),
                                    .seen = hwloc_bitmap_alloc()};
-    self->cpu_count = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(step->topology)) + 1;
-    self->cpu_columns = g_new(int, self->cpu_count);
-    for (int cpu = 0; cpu < self->cpu_count; cpu++)
-        self->cpu_columns[cpu] = hwloc_bitmap_isset(step->cpus, cpu)
+    cpu_time->cpu_count = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(step->topology)) + 1;
+    cpu_time->cpu_columns = g_new(int, cpu_time->cpu_count);
+    for (int cpu = 0; cpu < cpu_time->cpu_count; cpu++)
+        cpu_time->cpu_columns[cpu] = hwloc_bitmap_isset(step->cpus, cpu)
                                      ? add_column(step, METRIC_CPU_BUSY, SCOPE_CPU, cpu)
                                      : -1;
-    self->placed = g_new(double, self->cpu_count);
-    self->likely = hwloc_bitmap_alloc();
-    self->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    return self;
+    cpu_time->placed = g_new(double, cpu_time->cpu_count);
+    cpu_time->likely = hwloc_bitmap_alloc();
+    cpu_time->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return cpu_time;
 }
 
-void cpu_time_free(CpuTime *self)
+void cpu_time_free(CpuTime *cpu_time)
 {
-    for (int task = 0; task < self->step->task_count; task++)
-        hwloc_bitmap_free(self->tasks[task].seen);
-    hwloc_bitmap_free(self->likely);
-    g_hash_table_unref(self->programs);
-    g_free(self->tasks);
-    g_free(self->cpu_columns);
-    g_free(self->placed);
-    g_free(self);
+    for (int task = 0; task < cpu_time->step->task_count; task++)
+        hwloc_bitmap_free(cpu_time->tasks[task].seen);
+    hwloc_bitmap_free(cpu_time->likely);
+    g_hash_table_unref(cpu_time->programs);
+    g_free(cpu_time->tasks);
+    g_free(cpu_time->cpu_columns);
+    g_free(cpu_time->placed);
+    g_free(cpu_time);
 }
 
-static bool is_cpu(const CpuTime *self, int cpu)
+static bool is_cpu(const CpuTime *cpu_time, int cpu)
 {
-    return cpu >= 0 && cpu < self->cpu_count;
+    return cpu >= 0 && cpu < cpu_time->cpu_count;
 }
 
-static void credit_program(CpuTime *self, const char *name, double seconds)
+static void credit_program(CpuTime *cpu_time, const char *name, double seconds)
 {
-    double *total = g_hash_table_lookup(self->programs, name);
+    double *total = g_hash_table_lookup(cpu_time->programs, name);
     if (!total) {
         total = g_new0(double, 1);
-        g_hash_table_insert(self->programs, g_strdup(name), total);
+        g_hash_table_insert(cpu_time->programs, g_strdup(name), total);
     }
     *total += seconds;
 }
 
 /* Children and threads that have ended ran where the process may. */
-static void add_likely_cpus(CpuTime *self, pid_t pid)
+static void add_likely_cpus(CpuTime *cpu_time, pid_t pid)
 {
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
-    if (hwloc_linux_get_tid_cpubind(self->step->topology, pid, allowed) == 0)
-        hwloc_bitmap_or(self->likely, self->likely, allowed);
-    hwloc_bitmap_and(self->likely, self->likely,
-                     hwloc_topology_get_topology_cpuset(self->step->topology));
+    if (hwloc_linux_get_tid_cpubind(cpu_time->step->topology, pid, allowed) == 0)
+        hwloc_bitmap_or(cpu_time->likely, cpu_time->likely, allowed);
+    hwloc_bitmap_and(cpu_time->likely, cpu_time->likely,
+                     hwloc_topology_get_topology_cpuset(cpu_time->step->topology));
     hwloc_bitmap_free(allowed);
 }
 
 /* Returns its CPU time. */
-static double count_process(CpuTime *self, const Process *process, double seconds)
+static double count_process(CpuTime *cpu_time, const Process *process, double seconds)
 {
     const double used = process->change[TALLY_CPU] + process->change[TALLY_CHILD_CPU];
-    Task *task = process->task == NO_TASK ? NULL : &self->tasks[process->task];
+    Task *task = process->task == NO_TASK ? NULL : &cpu_time->tasks[process->task];
     double unplaced = used;
     for (guint i = 0; i < process->threads.awake->len; i++) {
         const Thread *thread = process->threads.awake->pdata[i];
-        if (!is_cpu(self, thread->cpu))
+        if (!is_cpu(cpu_time, thread->cpu))
             continue;
-        self->placed[thread->cpu] += thread->run;
+        cpu_time->placed[thread->cpu] += thread->run;
         unplaced -= thread->run;
         if (task && thread->run > NOTABLE_SHARE * seconds)
             hwloc_bitmap_set(task->seen, thread->cpu);
     }
     if (unplaced > NOTABLE_SHARE * seconds)
-        add_likely_cpus(self, process->pid);
+        add_likely_cpus(cpu_time, process->pid);
     if (task)
         task->seconds += used;
-    credit_program(self, process->stat.name, process->change[TALLY_CPU]);
+    credit_program(cpu_time, process->stat.name, process->change[TALLY_CPU]);
     return used;
 }
 
-static void note_departed_cpus(CpuTime *self, const Process *process, double seconds)
+static void note_departed_cpus(CpuTime *cpu_time, const Process *process, double seconds)
 {
     for (guint i = 0; i < process->threads.awake->len; i++) {
         const Thread *thread = process->threads.awake->pdata[i];
-        if (is_cpu(self, thread->cpu) && thread->run > NOTABLE_SHARE * seconds)
-            hwloc_bitmap_set(self->likely, thread->cpu);
+        if (is_cpu(cpu_time, thread->cpu) && thread->run > NOTABLE_SHARE * seconds)
+            hwloc_bitmap_set(cpu_time->likely, thread->cpu);
     }
 }
 
 /* The launcher has one sum for all tasks that have ended in the interval. */
-static void share_last_moments(CpuTime *self, const Family *family, double sum)
+static void share_last_moments(CpuTime *cpu_time, const Family *family, double sum)
 {
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
     for (guint i = 0; i < family->departed->len; i++) {
         const Process *process = family->departed->pdata[i];
-        if (process->task != NO_TASK && process->pid == self->step->tasks[process->task])
-            g_ptr_array_add(ended, &self->tasks[process->task]);
+        if (process->task != NO_TASK && process->pid == cpu_time->step->tasks[process->task])
+            g_ptr_array_add(ended, &cpu_time->tasks[process->task]);
     }
-    if (ended->len == 0 && self->step->task_count == 1)
-        g_ptr_array_add(ended, &self->tasks[0]);
+    if (ended->len == 0 && cpu_time->step->task_count == 1)
+        g_ptr_array_add(ended, &cpu_time->tasks[0]);
     for (guint i = 0; i < ended->len; i++)
         ((Task *)ended->pdata[i])->seconds += sum / ended->len;
 }
 
 /* The cgroup also counts what nobody in the step has waited for. */
-static double prefer_cgroup(CpuTime *self, Cgroup *cgroup, double counted)
+static double prefer_cgroup(CpuTime *cpu_time, Cgroup *cgroup, double counted)
 {
-    const double before = self->cgroup_seconds;
-    self->cgroup_seconds = cgroup_cpu_seconds(cgroup);
-    return self->cgroup_seconds >= before ? self->cgroup_seconds - before : counted;
+    const double before = cpu_time->cgroup_seconds;
+    cpu_time->cgroup_seconds = cgroup_cpu_seconds(cgroup);
+    return cpu_time->cgroup_seconds >= before ? cpu_time->cgroup_seconds - before : counted;
 }
 
-static void put_values(CpuTime *self, double used, double system, double seconds)
+static void put_values(CpuTime *cpu_time, double used, double system, double seconds)
 {
-    Record *record = self->step->record;
-    record_put(record, self->busy_column, used / seconds);
-    record_put(record, self->system_column, MIN(system, used) / seconds);
-    for (int task = 0; task < self->step->task_count; task++)
-        record_put(record, self->tasks[task].column, self->tasks[task].seconds / seconds);
-    spread_cpu_time(self->placed, self->cpu_count, used, seconds, self->likely, self->step->cpus);
-    for (int cpu = 0; cpu < self->cpu_count; cpu++) {
-        if (self->cpu_columns[cpu] < 0 && self->placed[cpu] > NOTABLE_SHARE * seconds)
-            self->cpu_columns[cpu] = add_column(self->step, METRIC_CPU_BUSY, SCOPE_CPU, cpu);
-        record_put(record, self->cpu_columns[cpu], self->placed[cpu] / seconds);
+    Record *record = cpu_time->step->record;
+    record_put(record, cpu_time->busy_column, used / seconds);
+    record_put(record, cpu_time->system_column, MIN(system, used) / seconds);
+    for (int task = 0; task < cpu_time->step->task_count; task++)
+        record_put(record, cpu_time->tasks[task].column, cpu_time->tasks[task].seconds / seconds);
+    spread_cpu_time(cpu_time->placed, cpu_time->cpu_count, used, seconds, cpu_time->likely, cpu_time->step->cpus);
+    for (int cpu = 0; cpu < cpu_time->cpu_count; cpu++) {
+        if (cpu_time->cpu_columns[cpu] < 0 && cpu_time->placed[cpu] > NOTABLE_SHARE * seconds)
+            cpu_time->cpu_columns[cpu] = add_column(cpu_time->step, METRIC_CPU_BUSY, SCOPE_CPU, cpu);
+        record_put(record, cpu_time->cpu_columns[cpu], cpu_time->placed[cpu] / seconds);
     }
 }
 
-double cpu_time_sample(CpuTime *self, const Family *family, double seconds)
+double cpu_time_sample(CpuTime *cpu_time, const Family *family, double seconds)
 {
-    memset(self->placed, 0, sizeof(double) * (size_t)self->cpu_count);
-    hwloc_bitmap_zero(self->likely);
-    for (int task = 0; task < self->step->task_count; task++)
-        self->tasks[task].seconds = 0;
+    memset(cpu_time->placed, 0, sizeof(double) * (size_t)cpu_time->cpu_count);
+    hwloc_bitmap_zero(cpu_time->likely);
+    for (int task = 0; task < cpu_time->step->task_count; task++)
+        cpu_time->tasks[task].seconds = 0;
 
     double used = family->launcher ? family->launcher->change[TALLY_CHILD_CPU] : 0;
     double system = family->launcher ? family->launcher->change[TALLY_CHILD_SYSTEM] : 0;
     if (used > 0)
-        share_last_moments(self, family, used);
+        share_last_moments(cpu_time, family, used);
     for (guint i = 0; i < family->departed->len; i++)
-        note_departed_cpus(self, family->departed->pdata[i], seconds);
+        note_departed_cpus(cpu_time, family->departed->pdata[i], seconds);
     for (guint i = 0; i < family->processes->len; i++) {
         const Process *process = family->processes->pdata[i];
         if (process->ran)
-            used += count_process(self, process, seconds);
+            used += count_process(cpu_time, process, seconds);
         system += process->change[TALLY_SYSTEM] + process->change[TALLY_CHILD_SYSTEM];
     }
-    used = prefer_cgroup(self, family->cgroup, used);
+    used = prefer_cgroup(cpu_time, family->cgroup, used);
 
     /* A parent that waits late brings in its children's time late, hence the wide margin. */
-    if (used > 2 * self->cpu_count * (seconds + ROUNDING_SECONDS))
+    if (used > 2 * cpu_time->cpu_count * (seconds + ROUNDING_SECONDS))
         return NAN;
-    put_values(self, used, system, seconds);
+    put_values(cpu_time, used, system, seconds);
     return used / seconds;
 }
 
-static void set_application(const CpuTime *self)
+void cpu_time_set_application(const CpuTime *cpu_time)
 {
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, self->programs);
+    g_hash_table_iter_init(&iterator, cpu_time->programs);
     const char *busiest = NULL;
     double most = 0;
     for (void *name, *seconds; g_hash_table_iter_next(&iterator, &name, &seconds);) {
@@ -206,17 +206,16 @@ static void set_application(const CpuTime *self)
         }
     }
     if (busiest)
-        record_set_fact(self->step->record, FACT_STEP_APPLICATION, busiest);
+        record_set_fact(cpu_time->step->record, FACT_STEP_APPLICATION, busiest);
 }
 
-void cpu_time_set_facts(const CpuTime *self)
+void cpu_time_set_seen(const CpuTime *cpu_time)
 {
-    set_application(self);
     g_autoptr(GString) seen = g_string_new(NULL);
-    for (int task = 0; task < self->step->task_count; task++) {
+    for (int task = 0; task < cpu_time->step->task_count; task++) {
         g_autofree char *list = NULL;
-        hwloc_bitmap_list_asprintf(&list, self->tasks[task].seen);
+        hwloc_bitmap_list_asprintf(&list, cpu_time->tasks[task].seen);
         g_string_append_printf(seen, "%s%s", task > 0 ? ";" : "", list ? list : "");
     }
-    record_set_fact(self->step->record, FACT_BIND_SEEN, seen->str);
+    record_set_fact(cpu_time->step->record, FACT_BIND_SEEN, seen->str);
 }

@@ -13,5 +13,6 @@ void cpu_time_free(CpuTime *cpu_time);
 /* Returns the CPUs that were busy, on average; NAN if that is more than the node has. */
 double cpu_time_sample(CpuTime *cpu_time, const Family *family, double seconds);
 
-/* Sets bind.seen and step.application from all samples so far. */
-void cpu_time_set_facts(const CpuTime *cpu_time);
+/* These set step.application and bind.seen from all samples so far. */
+void cpu_time_set_application(const CpuTime *cpu_time);
+void cpu_time_set_seen(const CpuTime *cpu_time);

@@ -167,8 +167,9 @@ static void adopt_orphans(Family *family)
 {
     const guint known = family->processes->len;
     g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    g_auto(KernelFile) file = {0};
     if (family->launcher_adopts && family->launcher)
-        kernel_file_read_ids(pids, "/proc/%d/task/%d/children", family->launcher->pid,
+        kernel_file_read_ids(&file, pids, "/proc/%d/task/%d/children", family->launcher->pid,
                              family->launcher->pid);
     cgroup_list_members(family->cgroup, pids);
     adopt(family, pids);

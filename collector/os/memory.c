@@ -56,11 +56,10 @@ static double resident_bytes(const Process *process)
 /* With each page divided among the processes that map it. */
 static double proportional_bytes(const Process *process)
 {
-    KernelFile file = {0};
+    g_auto(KernelFile) file = {0};
     FileText content;
     if (!kernel_file_read(&file, &content, "/proc/%d/smaps_rollup", process->pid))
         return 0;
-    kernel_file_close(&file);
     const double bytes =
         1024 * (keyed_number(content.text, "Pss_Anon") + keyed_number(content.text, "Pss_Shmem") +
                 keyed_number(content.text, "Private_Hugetlb"));

@@ -145,7 +145,7 @@ static void sample_memory(Os *os, double file_bytes, double seconds)
 static void set_facts(const Os *os)
 {
     Record *record = os->step->record;
-    cpu_time_set_facts(os->cpu_time);
+    cpu_time_set_application(os->cpu_time);
     if (os->dropped > 0)
         record_set_number(record, FACT_DROPPED "os", os->dropped);
     if (!os->memory.from_cgroup)
@@ -170,6 +170,7 @@ static void os_close(void *state)
 {
     Os *os = state;
     set_facts(os);
+    cpu_time_set_seen(os->cpu_time);
     cpu_time_free(os->cpu_time);
     family_free(os->family);
     g_array_unref(os->mounts);

@@ -28,25 +28,34 @@ enum {
     PF_FORKNOEXEC = 0x40
 };
 
+G_GNUC_PRINTF(2, 0)
+static bool open_file(KernelFile *file, const char *path_format, va_list arguments)
+{
+    if (!file->open) {
+        g_autofree char *path = g_strdup_vprintf(path_format, arguments);
+        file->fd = open(path, O_RDONLY | O_CLOEXEC);
+        file->open = file->fd >= 0;
+        file->kept = file->fd < getdtablesize() / 2;
+    }
+    return file->open;
+}
+
+static ssize_t read_part(const KernelFile *file, FileText *content, off_t offset)
+{
+    const ssize_t length = pread(file->fd, content->text, sizeof content->text - 1, offset);
+    content->text[MAX(length, 0)] = '\0';
+    return length;
+}
+
 bool kernel_file_read(KernelFile *file, FileText *content, const char *path_format, ...)
 {
-    bool keep = true;
-    if (!file->open) {
-        va_list arguments;
-        va_start(arguments, path_format);
-        g_autofree char *path = g_strdup_vprintf(path_format, arguments);
-        va_end(arguments);
-        file->fd = open(path, O_RDONLY | O_CLOEXEC);
-        if (file->fd < 0)
-            return false;
-        file->open = true;
-        keep = file->fd < getdtablesize() / 2;
-    }
-    const ssize_t length = pread(file->fd, content->text, sizeof content->text - 1, 0);
-    if (length <= 0 || !keep)
+    va_list arguments;
+    va_start(arguments, path_format);
+    const bool read = open_file(file, path_format, arguments) && read_part(file, content, 0) > 0;
+    va_end(arguments);
+    if (!read || !file->kept)
         kernel_file_close(file);
-    content->text[MAX(length, 0)] = '\0';
-    return length > 0;
+    return read;
 }
 
 void kernel_file_close(KernelFile *file)
@@ -56,22 +65,32 @@ void kernel_file_close(KernelFile *file)
     file->open = false;
 }
 
-void kernel_file_read_ids(GArray *ids, const char *path_format, ...)
+static void parse_ids(const char *text, GArray *ids)
 {
-    va_list arguments;
-    va_start(arguments, path_format);
-    g_autofree char *path = g_strdup_vprintf(path_format, arguments);
-    va_end(arguments);
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return;
-    for (char *at = text, *end;; at = end) {
-        const pid_t id = (pid_t)strtol(at, &end, 10);
-        if (end == at)
+    for (char *end;; text = end) {
+        const pid_t id = (pid_t)strtol(text, &end, 10);
+        if (end == text)
             return;
         if (id > 0) /* 0 stands for a process of another PID namespace */
             g_array_append_val(ids, id);
     }
+}
+
+void kernel_file_read_ids(KernelFile *file, GArray *ids, const char *path_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, path_format);
+    const bool opened = open_file(file, path_format, arguments);
+    va_end(arguments);
+    if (!opened)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    FileText part;
+    while (read_part(file, &part, (off_t)text->len) > 0 && *part.text)
+        g_string_append(text, part.text);
+    parse_ids(text->str, ids);
+    if (!file->kept)
+        kernel_file_close(file);
 }
 
 double keyed_number(const char *text, const char *key)

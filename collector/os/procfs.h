@@ -10,7 +10,7 @@
  * as long as half of the process's descriptors are free. All zeros is a closed file. */
 typedef struct {
     int fd;
-    bool open;
+    bool open, kept;
 } KernelFile;
 
 typedef struct {
@@ -21,9 +21,11 @@ typedef struct {
 bool kernel_file_read(KernelFile *file, FileText *content, const char *path_format, ...)
     G_GNUC_PRINTF(3, 4);
 void kernel_file_close(KernelFile *file);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KernelFile, kernel_file_close)
 
 /* Appends to ids (pid_t) all that a file like cgroup.procs lists. */
-void kernel_file_read_ids(GArray *ids, const char *path_format, ...) G_GNUC_PRINTF(2, 3);
+void kernel_file_read_ids(KernelFile *file, GArray *ids, const char *path_format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* The number on the line that begins with the key and a blank or colon. NAN if there is none. */
 double keyed_number(const char *text, const char *key);

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    SAMPLES_UNTIL_ASLEEP = 8
+    SAMPLES_UNTIL_ASLEEP = 8,
+    SAMPLES_BETWEEN_MIGRATION_COUNTS = 8,
 };
 
 /* About what it costs to look at a sleeping thread. A search never costs more than it explains. */
@@ -16,6 +17,7 @@ static void close_files(Thread *thread)
     kernel_file_close(&thread->schedstat_file);
     kernel_file_close(&thread->stat_file);
     kernel_file_close(&thread->sched_file);
+    kernel_file_close(&thread->children_file);
 }
 
 static void free_thread(void *thread)
@@ -57,14 +59,18 @@ static void read_position(const Threads *threads, Thread *thread, const ProcStat
     }
 }
 
-static void read_migrations(const Threads *threads, Thread *thread)
+/* The dearest file of a thread. One that stays on its CPU is only checked now and then. */
+static void read_migrations(const Threads *threads, Thread *thread, bool moved)
 {
+    if (!moved && thread->migration_skips-- > 0)
+        return;
     FileText content;
     if (!read_file(threads, thread, &thread->sched_file, "sched", &content))
         return;
     const double total = keyed_number(content.text, "se.nr_migrations");
     thread->migrations = fdim(total, thread->migrations_seen);
     thread->migrations_seen = total;
+    thread->migration_skips = thread->migrations > 0 ? 0 : SAMPLES_BETWEEN_MIGRATION_COUNTS - 1;
 }
 
 /* False if the thread has ended. */
@@ -78,11 +84,12 @@ static bool read_thread(Threads *threads, Thread *thread, const ProcStat *proces
     thread->run = fdim(now.run_seconds, thread->seen.run_seconds);
     thread->wait = fdim(now.wait_seconds, thread->seen.wait_seconds);
     threads->unexplained -= thread->run;
+    const int last_cpu = thread->cpu;
     if (thread->run > 0)
         read_position(threads, thread, process);
     /* It can have moved only if it was put on a CPU anew. */
     if (now.slices != thread->seen.slices)
-        read_migrations(threads, thread);
+        read_migrations(threads, thread, thread->cpu != last_cpu);
     thread->seen = now;
     return true;
 }
@@ -155,8 +162,8 @@ void threads_update(Threads *threads, const ProcStat *process, double cpu_second
 void threads_list_children(const Threads *threads, GArray *pids)
 {
     for (guint i = 0; i < threads->awake->len; i++) {
-        const Thread *thread = threads->awake->pdata[i];
+        Thread *thread = threads->awake->pdata[i];
         if (thread->run > 0)
-            kernel_file_read_ids(pids, "/proc/%d/task/%d/children", threads->pid, thread->tid);
+            kernel_file_read_ids(&thread->children_file, pids, "/proc/%d/task/%d/children", threads->pid, thread->tid);
     }
 }

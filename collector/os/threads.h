@@ -13,9 +13,9 @@ typedef struct {
 
     SchedStat seen;
     double migrations_seen;
-    int idle_samples;
+    int idle_samples, migration_skips;
     bool awake;
-    KernelFile schedstat_file, stat_file, sched_file;
+    KernelFile schedstat_file, stat_file, sched_file, children_file;
 } Thread;
 
 typedef struct {
