@@ -46,9 +46,6 @@ typedef struct {
     void (*close)(void *state);
 } Source;
 
-/* From "nperf run", just before the stop: the resident peak of the largest process, in bytes. */
-#define FACT_STEP_MOST_RESIDENT "step.most_resident"
-
 extern const Source os_source;
 extern const Source counters_source;
 extern const Source code_source;

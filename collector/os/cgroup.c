@@ -31,16 +31,15 @@ static char *group_of(const char *membership, const char *name)
 }
 
 /* What lies above step_N differs with Slurm's version and build. In the unified hierarchy,
- * step_N/slurm holds slurmstepd and step_N/user the tasks. */
+ * step_N/slurm holds slurmstepd, with the tasks until they start, and step_N/user the tasks. */
 static char *step_group(const char *group)
 {
     const char *step = g_strrstr(group, "/step_");
     if (!step)
         return NULL;
     const char *end = strchrnul(step + 1, '/');
-    if (path_is_within(end, "/user"))
-        end += strlen("/user");
-    return g_strndup(group, (size_t)(end - group));
+    const bool divided = path_is_within(end, "/user") || path_is_within(end, "/slurm");
+    return g_strdup_printf("%.*s%s", (int)(end - group), group, divided ? "/user" : "");
 }
 
 static char *mounted_folder(const char *group, const char *name, const GArray *mounts)

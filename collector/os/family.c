@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     /* Orphans of a parent that ignores its children leave no other trace. */
@@ -21,12 +22,18 @@ static void add(Family *family, Process *process)
     g_hash_table_insert(family->by_pid, GINT_TO_POINTER(process->pid), process);
 }
 
+static char *read_whole(pid_t pid, const char *name, gsize *length)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, length, NULL) ? text : g_strdup("");
+}
+
 static void find_launcher(Family *family, pid_t task)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", task);
-    g_autofree char *text = NULL;
+    g_autofree char *text = read_whole(task, "stat", NULL);
     ProcStat stat;
-    if (!g_file_get_contents(path, &text, NULL, NULL) || !proc_stat_parse(text, &stat))
+    if (!proc_stat_parse(text, &stat))
         return;
     family->first_start_ticks = stat.start_ticks;
     family->launcher = stat.parent > 1 ? process_new(stat.parent, NO_TASK) : NULL;
@@ -45,6 +52,7 @@ Family *family_new(const pid_t *tasks, int task_count, bool launcher_adopts, con
     family->mounts = mounts;
     family->task_count = task_count;
     family->launcher_adopts = launcher_adopts;
+    family->first_membership = read_whole(tasks[0], "cgroup", NULL);
     find_launcher(family, tasks[0]);
     for (int task = 0; task < task_count; task++) {
         Process *process = process_new(tasks[task], task);
@@ -64,21 +72,20 @@ void family_free(Family *family)
     process_free(family->launcher);
     cgroup_free(family->cgroup);
     kernel_file_close(&family->loadavg_file);
+    g_free(family->first_membership);
     g_free(family);
 }
 
 static Cgroup *find_cgroup(const Family *family)
 {
-    g_autofree char *of_task = NULL;
-    g_autofree char *of_collector = NULL;
-    for (guint i = 0; i < family->processes->len && !of_task; i++) {
+    g_autofree char *of_collector = read_whole(getpid(), "cgroup", NULL);
+    for (guint i = 0; i < family->processes->len; i++) {
         const Process *process = family->processes->pdata[i];
-        g_autofree char *path = g_strdup_printf("/proc/%d/cgroup", process->pid);
-        if (process_thread_count(process) > 0)
-            g_file_get_contents(path, &of_task, NULL, NULL);
+        g_autofree char *of_task = read_whole(process->pid, "cgroup", NULL);
+        if (*of_task && process_thread_count(process) > 0)
+            return cgroup_new(of_task, of_collector, family->mounts);
     }
-    g_file_get_contents("/proc/self/cgroup", &of_collector, NULL, NULL);
-    return cgroup_new(of_task ? of_task : "", of_collector ? of_collector : "", family->mounts);
+    return cgroup_new(family->first_membership, of_collector, family->mounts);
 }
 
 /* The nearest ancestor that is still there, which has waited for those between. */
@@ -119,10 +126,8 @@ static int task_of_orphan(const Family *family, pid_t pid)
     static const char variable[] = "SLURM_LOCALID=";
     if (family->task_count == 1)
         return 0;
-    g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
-    g_autofree char *text = NULL;
     gsize length = 0;
-    g_file_get_contents(path, &text, &length, NULL);
+    g_autofree char *text = read_whole(pid, "environ", &length);
     for (gsize at = 0; at < length; at += strlen(text + at) + 1) {
         guint64 task;
         if (g_str_has_prefix(text + at, variable) &&
@@ -157,7 +162,7 @@ static void adopt_children(Family *family, guint first)
     g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
     for (guint i = first; i < family->processes->len; i++) {
         const Process *process = family->processes->pdata[i];
-        threads_list_children(&process->threads, pids);
+        threads_list_children(&process->threads, family->newest_id, pids);
         adopt(family, pids);
         g_array_set_size(pids, 0);
     }
@@ -177,15 +182,13 @@ static void adopt_orphans(Family *family)
 }
 
 /* The last field of loadavg is the id that the kernel gave out last. */
-static bool anything_was_forked(Family *family)
+static long read_newest_id(Family *family)
 {
     FileText content;
-    if (!kernel_file_read(&family->loadavg_file, &content, "/proc/loadavg"))
-        return true;
-    const char *field = strrchr(content.text, ' ');
-    const long before = family->newest_pid;
-    family->newest_pid = field ? strtol(field, NULL, 10) : 0;
-    return family->newest_pid == 0 || family->newest_pid != before;
+    const char *field = kernel_file_read(&family->loadavg_file, &content, "/proc/loadavg")
+                            ? strrchr(content.text, ' ')
+                            : NULL;
+    return field ? strtol(field, NULL, 10) : 0;
 }
 
 void family_update(Family *family)
@@ -205,8 +208,11 @@ void family_update(Family *family)
         family->cgroup = find_cgroup(family);
 
     const bool roll_call = family->updates++ % UPDATES_BETWEEN_ROLL_CALLS == 0;
-    if (any_ran && (anything_was_forked(family) || roll_call))
+    if (any_ran) {
+        /* A container's runtime may supply a loadavg of its own making. */
+        family->newest_id = roll_call ? 0 : read_newest_id(family);
         adopt_children(family, 0);
+    }
     if (any_reaped || family->departed->len > 0 || roll_call)
         adopt_orphans(family);
 

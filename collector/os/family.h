@@ -22,7 +22,8 @@ typedef struct {
     bool launcher_adopts;
     double first_start_ticks;
     unsigned updates;
-    long newest_pid;
+    long newest_id;
+    char *first_membership; /* /proc/PID/cgroup of a task that had not yet run */
     KernelFile loadavg_file;
 } Family;
 

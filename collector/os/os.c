@@ -7,6 +7,9 @@
 
 #include <unistd.h>
 
+#define FACT_STEP_STORAGE_READ "step.storage_read"
+#define FACT_STEP_STORAGE_WRITTEN "step.storage_written"
+
 /* A thread competes for the CPUs if it runs or waits for this share of an interval. */
 static const double ACTIVE_SHARE = 0.2;
 
@@ -21,6 +24,7 @@ typedef struct {
     Family *family;
     CpuTime *cpu_time;
     Memory memory;
+    double file_bytes[DIRECTION_COUNT]; /* so far */
     int columns[METRIC_COUNT]; /* of the whole step; -1 until there is a value */
     bool has_schedstat, has_migrations, has_numa;
     bool suspended;
@@ -114,6 +118,13 @@ static void sample_threads(Os *os, double busy, double seconds)
 /* Returns the bytes read and written. */
 static double sample_io(Os *os, double seconds)
 {
+    static const struct {
+        Metric metric;
+        const char *total;
+    } directions[DIRECTION_COUNT] = {
+        [DIRECTION_READ] = {METRIC_IO_READ, FACT_STEP_STORAGE_READ},
+        [DIRECTION_WRITE] = {METRIC_IO_WRITE, FACT_STEP_STORAGE_WRITTEN},
+    };
     FileIo io = {0};
     bool known = false;
     for (guint i = 0; i < os->family->processes->len; i++) {
@@ -121,18 +132,23 @@ static double sample_io(Os *os, double seconds)
         known |= process->io_known;
         file_io_add(&io, process, os->mounts);
     }
-    if (known) {
-        put(os, METRIC_IO_READ, io.bytes[DIRECTION_READ] / seconds);
-        put(os, METRIC_IO_WRITE, io.bytes[DIRECTION_WRITE] / seconds);
-        put(os, METRIC_IO_OPERATIONS, io.calls / seconds);
+    for (Direction d = 0; d < DIRECTION_COUNT; d++) {
+        /* A task that has been reaped is gone from /proc, so the launcher gives totals at the end. */
+        const double reported = record_number(os->step->record, directions[d].total);
+        io.bytes[d] = fmax(io.bytes[d], reported - os->file_bytes[d]);
+        os->file_bytes[d] += io.bytes[d];
+        if (known || !isnan(reported))
+            put(os, directions[d].metric, io.bytes[d] / seconds);
     }
+    if (known)
+        put(os, METRIC_IO_OPERATIONS, io.calls / seconds);
     return io.bytes[DIRECTION_READ] + io.bytes[DIRECTION_WRITE];
 }
 
 static void sample_memory(Os *os, double file_bytes, double seconds)
 {
     MemoryLevel level = memory_sample(&os->memory, os->family, file_bytes, seconds);
-    if (!os->memory.from_cgroup && !os->step->under_slurm) {
+    if (!os->memory.from_cgroup) {
         const double reported = record_number(os->step->record, FACT_STEP_MOST_RESIDENT);
         level.used = fmax(level.used, memory_missed_peak(&os->memory, reported));
     }

@@ -6,10 +6,12 @@
 
 enum {
     SAMPLES_UNTIL_ASLEEP = 8,
+    SAMPLES_BETWEEN_SEARCHES = 16,
     SAMPLES_BETWEEN_MIGRATION_COUNTS = 8,
 };
 
-/* About what it costs to look at a sleeping thread. A search never costs more than it explains. */
+/* About what it costs to look at a sleeping thread. A search that would cost more than it
+ * explains is put off, though not for ever: the thread may have forked. */
 static const double SEARCH_SECONDS = 4e-6;
 
 static void close_files(Thread *thread)
@@ -128,6 +130,7 @@ static void add_unknown(Threads *threads)
 
 static void search_sleepers(Threads *threads, const ProcStat *process)
 {
+    threads->unsearched = 0;
     add_unknown(threads);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, threads->all);
@@ -153,17 +156,22 @@ void threads_update(Threads *threads, const ProcStat *process, double cpu_second
     threads->unexplained += cpu_seconds;
     update_awake(threads, process, cpu_seconds > 0);
     const int asleep = process->threads - (int)threads->awake->len;
+    const bool overdue = ++threads->unsearched >= SAMPLES_BETWEEN_SEARCHES;
     if (asleep <= 0)
         threads->unexplained = MIN(threads->unexplained, 0);
-    else if (cpu_seconds > 0 && threads->unexplained > asleep * SEARCH_SECONDS)
+    else if (threads->unexplained > (overdue ? 1 : asleep) * SEARCH_SECONDS)
         search_sleepers(threads, process);
 }
 
-void threads_list_children(const Threads *threads, GArray *pids)
+void threads_list_children(const Threads *threads, long newest_id, GArray *pids)
 {
     for (guint i = 0; i < threads->awake->len; i++) {
         Thread *thread = threads->awake->pdata[i];
-        if (thread->run > 0)
+        if (newest_id == 0 || newest_id != thread->listed_at)
+            thread->listings = 0;
+        thread->listed_at = newest_id;
+        /* Twice, since a child has its id a moment before it is in the list. */
+        if (thread->run > 0 && thread->listings++ < 2)
             kernel_file_read_ids(&thread->children_file, pids, "/proc/%d/task/%d/children", threads->pid, thread->tid);
     }
 }

@@ -14,6 +14,8 @@ typedef struct {
     SchedStat seen;
     double migrations_seen;
     int idle_samples, migration_skips;
+    long listed_at; /* the newest id on the node when its children were last listed */
+    int listings;   /* since then */
     bool awake;
     KernelFile schedstat_file, stat_file, sched_file, children_file;
 } Thread;
@@ -23,6 +25,7 @@ typedef struct {
     GHashTable *all;    /* Thread * by tid */
     GPtrArray *awake;   /* Thread *: all that ran, waited or were blocked lately */
     double unexplained; /* seconds */
+    int unsearched;     /* samples */
 } Threads;
 
 void threads_init(Threads *threads, pid_t pid);
@@ -31,5 +34,6 @@ void threads_clear(Threads *threads);
 /* Ends an interval in which the process used the given CPU time. */
 void threads_update(Threads *threads, const ProcStat *process, double cpu_seconds);
 
-/* Appends the children (pid_t) of the threads that ran in the last interval. */
-void threads_list_children(const Threads *threads, GArray *pids);
+/* Appends the children (pid_t) of the threads that may have forked in the last interval. newest_id
+ * is the id that the kernel gave out last, or 0 if that is not known. */
+void threads_list_children(const Threads *threads, long newest_id, GArray *pids);

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* nperf run: the collection of a Slurm step, for a command without Slurm. */
-#include "collector/source.h"
 #include "common/control.h"
 #include "common/error.h"
 #include "common/options.h"
 #include "common/store.h"
+#include "report/analysis/analyzer.h"
 #include "report/commands/command.h"
+#include "report/render/job.h"
 #include "report/run/child.h"
 #include "report/run/task.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 static char **settings;
@@ -97,6 +99,30 @@ static bool run_child(Run *run, Child *child, GError **error)
     return true;
 }
 
+static bool print_verdict(const Run *run, GError **error)
+{
+    const Invocation *invocation = run->invocation;
+    const char *const names[] = {run->id, NULL};
+    g_autoptr(Analyzer) analyzer = analyzer_new(invocation->config, invocation->machine, error);
+    g_autoptr(Summary) summary = analyzer ? analyzer_summarize(analyzer, names, error) : NULL;
+    if (!summary)
+        return false;
+    g_autoptr(GString) brief = render_brief(summary, invocation->config, invocation->machine, NULL);
+    fputs(brief->str, stderr);
+    return true;
+}
+
+/* Whatever goes wrong here, the exit status stays the command's. */
+static void conclude(const Run *run)
+{
+    g_autoptr(GError) error = NULL;
+    signal(SIGPIPE, SIG_IGN);
+    if (run->failure)
+        command_warn("the record is missing or incomplete: %s", run->failure->message);
+    else if (run->collector && !print_verdict(run, &error))
+        command_warn("no verdict: %s", error->message);
+}
+
 static int run_main(const Invocation *invocation, GError **error)
 {
     g_auto(Run) run = {.invocation = invocation};
@@ -107,8 +133,7 @@ static int run_main(const Invocation *invocation, GError **error)
     Child child;
     if (!run_child(&run, &child, error))
         return EXIT_FAILURE;
-    if (run.failure)
-        command_warn("the record is missing or incomplete: %s", run.failure->message);
+    conclude(&run);
     child_repeat_signal(&child);
     return child.status;
 }
