@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/options.h"
 #include "common/store.h"
+#include "machines/measure.h"
 #include "report/analysis/analyzer.h"
 #include "report/commands/command.h"
 #include "report/render/job.h"
@@ -99,6 +100,17 @@ static bool run_child(Run *run, Child *child, GError **error)
     return true;
 }
 
+/* After the command, so that it neither waits for the measurement nor meets a heated machine. */
+static void measure_unknown_machine(const Invocation *invocation)
+{
+    if (invocation->machine || !machine_needs_measuring(invocation->config))
+        return;
+    g_autoptr(GError) error = NULL;
+    command_warn("measuring this machine's ceilings, once; it takes a few seconds");
+    if (!machine_ensure_known(invocation->config, &error))
+        command_warn("the verdict lacks the ceilings: %s", error->message);
+}
+
 static bool print_verdict(const Run *run, GError **error)
 {
     const Invocation *invocation = run->invocation;
@@ -113,13 +125,18 @@ static bool print_verdict(const Run *run, GError **error)
 }
 
 /* Whatever goes wrong here, the exit status stays the command's. */
-static void conclude(const Run *run)
+static void conclude(const Run *run, const Child *child)
 {
-    g_autoptr(GError) error = NULL;
     signal(SIGPIPE, SIG_IGN);
     if (run->failure)
         command_warn("the record is missing or incomplete: %s", run->failure->message);
-    else if (run->collector && !print_verdict(run, &error))
+    if (run->failure || !run->collector)
+        return;
+    /* Whoever has interrupted or mistyped the command wants the prompt back. */
+    if (child->status < CHILD_CANNOT_RUN)
+        measure_unknown_machine(run->invocation);
+    g_autoptr(GError) error = NULL;
+    if (!print_verdict(run, &error))
         command_warn("no verdict: %s", error->message);
 }
 
@@ -133,7 +150,7 @@ static int run_main(const Invocation *invocation, GError **error)
     Child child;
     if (!run_child(&run, &child, error))
         return EXIT_FAILURE;
-    conclude(&run);
+    conclude(&run, &child);
     child_repeat_signal(&child);
     return child.status;
 }

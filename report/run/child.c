@@ -13,12 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-    EXIT_SIGNAL_BASE = 128,
-};
-
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 static struct sigaction saved_actions[G_N_ELEMENTS(passed_signals)];
 static volatile sig_atomic_t recipient;
@@ -47,7 +41,7 @@ G_NORETURN static void run_after_gate(int gate, char *const *argv, char *const *
     char byte;
     TEMP_FAILURE_RETRY(read(gate, &byte, 1));
     execvpe(argv[0], argv, environment);
-    const int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    const int status = errno == ENOENT ? CHILD_NOT_FOUND : CHILD_CANNOT_RUN;
     dprintf(STDERR_FILENO, "nperf: cannot run %s: %m\n", argv[0]);
     _exit(status);
 }
@@ -73,18 +67,21 @@ bool child_fork(Child *child, char *const *argv, char *const *environment, GErro
     return true;
 }
 
+/* Leaves it a zombie. The C library's waitid() hides the system call's last argument. */
+static bool await_any(siginfo_t *info, struct rusage *usage)
+{
+    return TEMP_FAILURE_RETRY(syscall(SYS_waitid, P_ALL, 0, info, WEXITED | WNOWAIT, usage)) == 0;
+}
+
 void child_run(Child *child)
 {
     close(child->gate);
     siginfo_t info = {0};
     struct rusage usage = {0};
-    /* The C library's waitid() hides the system call's last argument. */
-    while (TEMP_FAILURE_RETRY(syscall(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOWAIT, &usage)) ==
-               0 &&
-           info.si_pid != child->pid)
+    while (await_any(&info, &usage) && info.si_pid != child->pid)
         waitpid(info.si_pid, NULL, 0);
     child->signal = info.si_code == CLD_EXITED ? 0 : info.si_status;
-    child->status = child->signal ? EXIT_SIGNAL_BASE + child->signal : info.si_status;
+    child->status = child->signal ? CHILD_SIGNAL_BASE + child->signal : info.si_status;
     child->most_rss = 1024.0 * (double)usage.ru_maxrss;
 }
 

@@ -7,6 +7,13 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* Exit statuses, as a shell has them. */
+enum {
+    CHILD_CANNOT_RUN = 126,
+    CHILD_NOT_FOUND = 127,
+    CHILD_SIGNAL_BASE = 128,
+};
+
 typedef struct {
     pid_t pid;
     int gate;        /* the child waits for this to be closed */

@@ -29,8 +29,8 @@ measure() {
 }
 
 @test "a daemon counts while it runs" {
-    measure sh -c "'$LOAD' daemon 0.5 | cat; while pgrep -f '[o]s-load daemon 0.5\$' >/dev/null; do sleep 0.3; done"
-    between "$(value total cpu_busy)" 0.48 0.8
+    measure sh -c "'$LOAD' daemon 0.5 | cat"
+    within "$(value total cpu_busy)" 0.5 0.08
     between "$(value max cpu_busy)" 0.1 1.6
     [ "$(value fact step.application)" = os-load ]
 }
@@ -69,7 +69,7 @@ measure() {
 
 @test "bytes written to a file count, and are not memory" {
     [ "$(stat -f -c %T .)" != tmpfs ] || skip "the test's folder is in memory"
-    measure sh -c 'dd if=/dev/zero of=data bs=1M count=30 conv=fsync status=none; true'
+    measure sh -c 'dd if=/dev/zero of=zeros bs=1M count=30 conv=fsync status=none; true'
     within "$(value total io_write)" $((30 << 20)) 0.05
     between "$(value max memory_used)" 0 8e6
 }

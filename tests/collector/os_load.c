@@ -84,7 +84,7 @@ static void run_brief_children(double seconds)
 static void start_daemon(double seconds)
 {
     if (fork() == 0) {
-        if (daemon(1, 0) == 0)
+        if (daemon(1, 1) == 0)
             spin(seconds);
         _exit(0);
     }
