@@ -1,6 +1,6 @@
 SHARED_SOURCES += $(filter-out report/commands/%,$(wildcard report/*/*.c))
 PROGRAMS += $(BUILD)/bin/nperf
-DATA += $(patsubst etc/%,$(BUILD)/share/nperf/%,$(wildcard etc/*.conf etc/*.xsd))
+DATA += $(patsubst etc/%,$(BUILD)/share/nperf/%,$(wildcard etc/*.conf etc/*.xsd etc/nperf.conf.sample))
 
 $(BUILD)/bin/nperf: $(call objects,$(wildcard report/commands/*.c)) $(ARCHIVE)
 	@mkdir -p $(@D)
