@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The course of a job over time: timelines with its phases, and the heat map. */
+/* The course of a job over time: timelines with its phases, the heat map, and its nodes' speeds. */
 #include "report/render/job_sections.h"
 #include "report/render/page.h"
 #include "report/render/plot.h"
 #include "report/render/wording.h"
+
+#include <string.h>
 
 enum {
     MAX_ROW_LABELS = 8,
@@ -104,7 +106,7 @@ static bool is_prominent(const Summary *summary, const Timeline *timeline)
         return timeline_peak(summary, timeline) > 0;
     case METRIC_IO_READ:
     case METRIC_IO_WRITE:
-        return timeline_peak(summary, timeline) > megabyte_a_second;
+        return timeline_peak(summary, timeline) > megabyte_a_second * summary->whole->nodes;
     default:
         return false;
     }
@@ -135,7 +137,10 @@ static void label_row(const Plot *plot, const char *name, guint row, guint rows)
     plot_tooltip(plot_bar(plot, (Point){0, top}, (Point){plot->x.high, top - 1}, "hover"), name);
     if (row % ((rows + MAX_ROW_LABELS - 1) / MAX_ROW_LABELS) != 0)
         return;
-    g_autofree char *label = text_shorten(name, ROW_LABEL_WIDTH);
+    /* Of "node1 to node8" or "node1 core 5", the first word says most. */
+    g_autofree char *start =
+        g_strndup(name, strcspn(name, text_width(name) > ROW_LABEL_WIDTH ? " " : ""));
+    g_autofree char *label = text_shorten(start, ROW_LABEL_WIDTH);
     plot_label(plot, (Point){0, top - 0.5}, (Point){-6, 4}, 0, "end", label);
 }
 
@@ -162,12 +167,37 @@ static void add_heatmap(Node *parent, const Summary *summary)
     page_legend(legend, "blank", "Not measured");
 }
 
+static void add_node_speeds(Node *parent, const GArray *speeds)
+{
+    const NodeSpeed *nodes = (const NodeSpeed *)speeds->data, *slowest = nodes;
+    g_autofree Point *points = g_new(Point, 2 * (size_t)speeds->len);
+    double greatest = 1;
+    for (guint i = 0; i < speeds->len; i++) {
+        points[2 * i] = (Point){i, nodes[i].speed};
+        points[2 * i + 1] = (Point){i + 1, nodes[i].speed};
+        greatest = fmax(greatest, nodes[i].speed);
+        slowest = nodes[i].speed < slowest->speed ? &nodes[i] : slowest;
+    }
+    g_autofree char *explanation = g_strdup_printf(
+        "How fast each node got its work done, where the median is 100%%. The slowest is %s, at %s.",
+        slowest->name, percent(slowest->speed).text);
+    const Plot plot = plot_add(page_section(parent, "Node by node", explanation), PLOT_STRIP,
+                               "Speed of each node",
+                               (Axis){.high = speeds->len, .title = "Nodes, in order"},
+                               axis_linear(greatest, "%", NULL));
+    plot_area(&plot, points, 2 * (size_t)speeds->len, "accent");
+    plot_line(&plot, points, 2 * (size_t)speeds->len, "accent");
+    const Point at = {(double)(slowest - nodes) + 0.5, slowest->speed};
+    plot_tooltip(plot_point(&plot, at, 4, "warning", NULL), slowest->name);
+}
+
 void add_course_sections(Node *parent, const Summary *summary)
 {
-    if (summary->bins == 0 || !(summary->span > 0))
-        return;
-    if (summary->timelines->len > 0)
+    const bool has_course = summary->bins > 0 && summary->span > 0;
+    if (has_course && summary->timelines->len > 0)
         add_timelines(parent, summary);
-    if (summary->heatmap->len > 0)
+    if (has_course && summary->heatmap->len > 0)
         add_heatmap(parent, summary);
+    if (summary->node_speeds->len > 0)
+        add_node_speeds(parent, summary->node_speeds);
 }

@@ -124,6 +124,17 @@ static void add_functions(Node *job, const Summary *summary)
     }
 }
 
+static void add_node_speeds(Node *job, const Summary *summary)
+{
+    Node *list = node_add_list(job, "node_speeds");
+    for (guint i = 0; i < summary->node_speeds->len; i++) {
+        const NodeSpeed *speed = &g_array_index(summary->node_speeds, NodeSpeed, i);
+        Node *node = node_add(list, "node", NULL);
+        node_set(node, "name", speed->name);
+        node_set_number(node, "speed", speed->speed);
+    }
+}
+
 static void add_placement(Node *job, const Placement *placement)
 {
     if (!placement->node)
@@ -168,6 +179,7 @@ static void set_identity(Node *job, const Summary *summary)
     set_count(job, "measured_nodes", summary->measured_nodes);
     node_set_number(job, "span", summary->span);
     node_set_number(job, "core_hours", summary->core_hours);
+    node_set(job, "origin", summary->origin);
     node_set(job, "state", summary->state);
     set_count(job, "restart", summary->restart);
     node_set(job, "account", summary->account);
@@ -190,6 +202,7 @@ Document *render_document(const Summary *summary)
     add_parts(node_add_list(job, "members"), "member", "id", summary->members);
     add_course(job, summary);
     add_functions(job, summary);
+    add_node_speeds(job, summary);
     add_placement(job, &summary->placement);
     add_remarks(job, summary);
     return job;

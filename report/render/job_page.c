@@ -185,13 +185,27 @@ static void add_job_facts(Node *parent, const Summary *summary)
     add_amount(facts, "Time limit", summary->time_limit, "s");
 }
 
+/* "numa_balancing" as "NUMA balancing". The caller frees it. */
+static char *fact_label(const char *name)
+{
+    static const char *const acronyms[] = {"cpu", "gpu", "numa", "smt", NULL};
+    g_auto(GStrv) words =
+        g_strsplit(name, "_", -1);
+    for (char **word = words; *word; word++) {
+        const bool is_acronym = g_strv_contains(acronyms, *word);
+        for (char *c = *word; *c && (is_acronym || c == words[0]); c++)
+            *c = g_ascii_toupper(*c);
+    }
+    return g_strjoinv(" ", words);
+}
+
 static void add_node_fact(Node *facts, const Fact *fact)
 {
-    static const char prefix[] = "node.";
-    const char *name = fact->name + (g_str_has_prefix(fact->name, prefix) ? strlen(prefix) : 0);
-    g_autofree char *label = g_strdelimit(g_strdup(name), "_", ' ');
-    if (strcmp(name, "memory") == 0)
+    g_autofree char *label = fact_label(fact->name);
+    if (strcmp(fact->name, "memory") == 0)
         add_amount(facts, label, g_ascii_strtod(fact->value, NULL), "B");
+    else if (g_str_has_prefix(fact->name, "clock_"))
+        add_amount(facts, label, g_ascii_strtod(fact->value, NULL), "Hz");
     else
         page_fact(facts, label, fact->value);
 }
@@ -201,7 +215,7 @@ static void add_machine_facts(Node *parent, const Summary *summary)
     const Machine *machine = summary->whole->machine;
     if (!machine && summary->node_state->len == 0)
         return;
-    Node *facts = node_add(page_section(parent, "The machine", NULL), "dl", "capitals");
+    Node *facts = node_add(page_section(parent, "The machine", NULL), "dl", NULL);
     if (machine) {
         page_fact(facts, "Node type", machine->name);
         page_fact(facts, "Its limits", machine->measured ? "measured" : "from published figures");

@@ -8,9 +8,12 @@
 
 enum {
     MAX_POINTS = 200, /* of each kind of part */
-    MAX_LABELLED = 12,
+    MAX_LABELLED = 4,
     MAX_LABEL_WIDTH = 18,
 };
+
+/* Of the job's time. Briefer parts would only stretch the axes. */
+static const double LEAST_SHARE = 0.005;
 
 typedef struct {
     GArray *points;      /* RooflinePoint */
@@ -35,22 +38,30 @@ static RooflinePoint point_of(const Part *part)
 }
 
 /* A part on fewer cores than the job has lower roofs, and would look slower than it is. */
+static bool has_other_roofs(const Part *part, const Part *whole)
+{
+    const double tolerance = 0.2;
+    return fabs(part->ceilings[CEILING_FLOPS_DP] / whole->ceilings[CEILING_FLOPS_DP] - 1) > tolerance;
+}
+
 static void add_parts(Cloud *cloud, const Summary *summary, const GPtrArray *parts,
                       const char *kind, const char *class)
 {
     const guint before = cloud->points->len;
     g_autoptr(GPtrArray) chosen = parts_choose(parts, MAX_POINTS);
+    g_autoptr(GPtrArray) labelled = parts_choose(parts, MAX_LABELLED);
     for (guint i = 0; i < chosen->len; i++) {
         const Part *part = chosen->pdata[i];
         RooflinePoint point = point_of(part);
-        if (!roofline_can_place(&point) ||
-            (parts != summary->regions && part->cores != summary->whole->cores))
+        if (!roofline_can_place(&point) || part->elapsed < LEAST_SHARE * summary->whole->elapsed ||
+            (parts != summary->regions && has_other_roofs(part, summary->whole)))
             continue;
         const char *name = keep(cloud, text_shorten(part->name, MAX_LABEL_WIDTH));
         point.name = keep(cloud, g_strjoin(" ", kind, name, NULL));
-        if (parts->len <= MAX_LABELLED && parts != summary->steps)
+        if (parts != summary->steps && g_ptr_array_find(labelled, part, NULL))
             point.label = parts == summary->regions ? name : point.name;
         point.class = class;
+        point.weight = parts == summary->regions ? part->elapsed : 0;
         g_array_append_val(cloud->points, point);
     }
     if (cloud->points->len > before)
@@ -104,7 +115,7 @@ static void explain_roofs(Node *section, const Part *part)
     if (has_roofs(part)) {
         node_add_text(section, "p", "explain",
                       "A flop is one addition or multiplication. The thick line, the roof, is the "
-                      "fastest that the job's cores can go. On the slope they wait for data; on "
+                      "fastest that the cores in use can go. On the slope they wait for data; on "
                       "the flat they compute at full speed. A point near the roof uses the "
                       "hardware well.");
         return;

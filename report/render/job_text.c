@@ -7,8 +7,9 @@
 
 enum {
     SCREEN_LINES = 40,
-    FINDING_LINES = 15, /* a finding that would begin below this line is only named */
+    FINDING_LINES = 13, /* a finding that would begin below this line is only named */
     MAX_NOTES = 3,
+    MAX_OUTLIERS = 4,
     MAX_NOTE_WIDTH = 220,
     MAX_NAME_WIDTH = 24,
     MAX_TABLE_ROWS = 8,
@@ -153,9 +154,16 @@ static void write_members(Terminal *out, const GPtrArray *members)
         return;
     const Spread time = parts_spread(members, METRIC_COUNT);
     g_autofree char *verdicts = parts_verdicts(members);
-    terminal_wrap(out, TONE_PLAIN, "", "%s took from %s to %s, median %s: %s.",
+    g_autoptr(GString) outliers = g_string_new(NULL);
+    for (guint i = 0, found = 0; i < members->len && found <= MAX_OUTLIERS; i++) {
+        const Part *member = members->pdata[i];
+        if (member->outlier)
+            append_name(outliers, outliers->len ? ", " : " Outliers: ",
+                        found++ < MAX_OUTLIERS ? member->name : "and more", "");
+    }
+    terminal_wrap(out, TONE_PLAIN, "", "%s took from %s to %s, median %s: %s.%s",
                   counted((int)members->len, "member").text, duration(time.least).text,
-                  duration(time.greatest).text, duration(time.median).text, verdicts);
+                  duration(time.greatest).text, duration(time.median).text, verdicts, outliers->str);
 }
 
 static void write_parts(Terminal *out, const char *heading, const GPtrArray *parts, int rows)

@@ -119,7 +119,7 @@ static void draw_roof(const Chart *chart, const Roof *roof)
         const Point line[] = {{start, roof->value}, {plot->x.high, roof->value}};
         g_autofree char *at_end = g_strconcat("end ", class, NULL);
         plot_line(plot, line, 2, class);
-        plot_label(plot, line[1], (Point){-4, roof->role == ROOF_MAIN ? -6 : 13}, 0, at_end, label);
+        plot_label(plot, line[1], (Point){-4, -6}, 0, at_end, label);
     }
 }
 
@@ -134,7 +134,7 @@ static double radius_of(const Chart *chart, const RooflinePoint *point)
 {
     if (point->emphasized)
         return 7;
-    return point->weight > 0 ? 2.5 + 9 * sqrt(point->weight / chart->heaviest) : 4.5;
+    return point->weight > 0 ? 2.5 + 7 * sqrt(point->weight / chart->heaviest) : 4.5;
 }
 
 static const char *colour_of(const RooflinePoint *point)
@@ -182,7 +182,7 @@ static void draw_label(const Chart *chart, const RooflinePoint *point, GArray *t
     const Point at = place_of(chart, point);
     const double x = axis_position(&plot->x, at.x), y = axis_position(&plot->y, at.y);
     const double width = LETTER_WIDTH * (text_width(point->label) + 2);
-    const bool leftwards = x + 2 * width > 1 && x > 0.5;
+    const bool leftwards = x + 1.4 * width > 1 && x > 0.5;
     if (!claim_room(taken, leftwards ? (LabelBox){x - width, x, y} : (LabelBox){x, x + width, y}))
         return;
     const double gap = radius_of(chart, point) + 3;

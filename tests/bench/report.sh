@@ -27,7 +27,7 @@ record_slurm_profile() {
     "$CLUSTER" run timeout 60 srun --overcommit --ntasks=$TASKS --profile=task \
         --acctg-freq=task=1 sleep 3
     /usr/bin/python3 "$ROOT/tests/tools/enlarge_profile.py" "$CLUSTER_DIR"/profile/*/*.h5 \
-        "$CLUSTER_DIR/large/bench" $NODES $SAMPLES
+        "$CLUSTER_DIR/large/$(id -un)" $NODES $SAMPLES
 }
 
 # best_of_three RUNNER COMMAND...: prints its seconds and its peak memory in kB. The runner's own
@@ -55,7 +55,7 @@ time_report() {
 }
 
 record_slurm_profile
-peer=$(best_of_three in_cluster sh5util --jobs=1 --user=bench --savefiles \
+peer=$(best_of_three in_cluster sh5util --jobs=1 --savefiles \
     --profiledir="$CLUSTER_DIR/large" --output="$CLUSTER_DIR/merged.h5")
 [ "$(h5ls "$CLUSTER_DIR/merged.h5/Steps/0/Nodes" | wc -l)" = $NODES ]
 ours=$(time_report $NODES)

@@ -62,7 +62,7 @@ sample() {
         [ "$(wc -l <report.txt)" -le 40 ]
         [ "$(wc -L <report.txt)" -le 80 ]
     done
-    grep -q '42_999 outlier' report.txt
+    [[ $(tr '\n' ' ' <report.txt) == *'Outliers: 42_999'* ]]
 }
 
 @test "the greatest page is under 2 MB and has every section without a script" {

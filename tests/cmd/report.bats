@@ -22,7 +22,7 @@ make_job() {
     [ "$(xpath job.xml /job/@start)" = 2027-01-02T10:00:00Z ]
     "$NPERF" report 42 --format json | jq -e '.verdict.pattern == "memory-bandwidth"'
     "$NPERF" report 42 | grep -q '(memory-bandwidth'
-    "$NPERF" report 42 --format html | grep -q '>memory-bandwidth<'
+    "$NPERF" report 42 --format html | grep -q '>memory-bandwidth<.*>Memory</dt><dd>288 GiB<'
 }
 
 @test "arrays, phases, estimates and missing counters follow the schema" {

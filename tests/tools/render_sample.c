@@ -142,11 +142,12 @@ static void add_details(const Maker *maker)
         const char *cpus = text(maker, summary_printf(summary, "%d-%d", 4 * i, 4 * i + 4));
         g_ptr_array_add(placement->plan, (char *)cpus);
         g_ptr_array_add(summary->notes, (char *)numbered(maker, "A sample was dropped on n", i));
+        g_array_append_vals(summary->node_speeds, &(NodeSpeed){numbered(maker, "n", i), up_to(maker, 1.2)}, 1);
         g_array_append_vals(summary->functions,
                             &(FunctionShare){numbered(maker, "solve_", i), 0.5 / (i + 1)}, 1);
     }
     g_array_append_vals(summary->node_state,
-                        &(Fact){text(maker, "node.governor"), text(maker, "performance")}, 1);
+                        &(Fact){text(maker, "governor"), text(maker, "performance")}, 1);
 }
 
 static void fill_summary(const Maker *maker)
