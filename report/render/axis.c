@@ -14,7 +14,7 @@ static double round_step(double least)
 /* The least step that reads well in the unit. */
 static double tick_step(double least, const char *unit)
 {
-    static const double seconds[] = {1,   2,    5,    10,   15,    30,    60,    120,  300,
+    static const double seconds[] = {1,   2,   5,    10,   15,   30,    60,    120,   300,
                                      600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400};
     if (strcmp(unit, "B") == 0)
         return exp2(ceil(log2(least)));
@@ -43,9 +43,8 @@ Axis axis_logarithmic(double least, double greatest, const char *unit, const cha
 
 double axis_position(const Axis *axis, double value)
 {
-    const double position = axis->logarithmic
-                                ? log(value / axis->low) / log(axis->high / axis->low)
-                                : (value - axis->low) / (axis->high - axis->low);
+    const double position = axis->logarithmic ? log(value / axis->low) / log(axis->high / axis->low)
+                                              : (value - axis->low) / (axis->high - axis->low);
     return isfinite(position) ? position : NAN;
 }
 
@@ -87,7 +86,8 @@ Text axis_label(const Axis *axis, double value)
         return (Text){"0"};
     Text label = strcmp(axis->unit, "%") == 0 ? percent(value) : quantity(value, axis->unit);
     /* "2 h 0 min" and "1.50 GB/s" are too long for a tick. */
-    g_autoptr(GRegex) idle_digits = g_regex_new(" 0 \\w+$|\\.0+\\b|(\\.\\d*[1-9])0+\\b", 0, 0, NULL);
+    g_autoptr(GRegex) idle_digits =
+        g_regex_new(" 0 \\w+$|\\.0+\\b|(\\.\\d*[1-9])0+\\b", 0, 0, NULL);
     g_autofree char *shorter = g_regex_replace(idle_digits, label.text, -1, 0, "\\1", 0, NULL);
     g_strlcpy(label.text, shorter, sizeof label.text);
     return label;

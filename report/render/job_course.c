@@ -178,13 +178,12 @@ static void add_node_speeds(Node *parent, const GArray *speeds)
         greatest = fmax(greatest, nodes[i].speed);
         slowest = nodes[i].speed < slowest->speed ? &nodes[i] : slowest;
     }
-    g_autofree char *explanation = g_strdup_printf(
-        "How fast each node got its work done, where the median is 100%%. The slowest is %s, at %s.",
-        slowest->name, percent(slowest->speed).text);
-    const Plot plot = plot_add(page_section(parent, "Node by node", explanation), PLOT_STRIP,
-                               "Speed of each node",
-                               (Axis){.high = speeds->len, .title = "Nodes, in order"},
-                               axis_linear(greatest, "%", NULL));
+    g_autofree char *explanation = g_strdup_printf("How fast each node got its work done, where "
+                                                   "the median is 100%%. The slowest is %s, at %s.",
+                                                   slowest->name, percent(slowest->speed).text);
+    const Plot plot = plot_add(
+        page_section(parent, "Node by node", explanation), PLOT_STRIP, "Speed of each node",
+        (Axis){.high = speeds->len, .title = "Nodes, in order"}, axis_linear(greatest, "%", NULL));
     plot_area(&plot, points, 2 * (size_t)speeds->len, "accent");
     plot_line(&plot, points, 2 * (size_t)speeds->len, "accent");
     const Point at = {(double)(slowest - nodes) + 0.5, slowest->speed};

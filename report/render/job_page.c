@@ -189,8 +189,7 @@ static void add_job_facts(Node *parent, const Summary *summary)
 static char *fact_label(const char *name)
 {
     static const char *const acronyms[] = {"cpu", "gpu", "numa", "smt", NULL};
-    g_auto(GStrv) words =
-        g_strsplit(name, "_", -1);
+    g_auto(GStrv) words = g_strsplit(name, "_", -1);
     for (char **word = words; *word; word++) {
         const bool is_acronym = g_strv_contains(acronyms, *word);
         for (char *c = *word; *c && (is_acronym || c == words[0]); c++)
@@ -226,8 +225,8 @@ static void add_machine_facts(Node *parent, const Summary *summary)
 
 static Document *job_page_new(const Summary *summary, Node **body)
 {
-    g_autofree char *full = g_strconcat("Job ", job_title(summary), summary->name ? ": " : NULL,
-                                        summary->name, NULL);
+    g_autofree char *full =
+        g_strconcat("Job ", job_title(summary), summary->name ? ": " : NULL, summary->name, NULL);
     g_autofree char *title = text_shorten(full, MAX_TITLE_WIDTH);
     g_autofree char *size = job_size(summary);
     const Text start = local_time(summary->start);

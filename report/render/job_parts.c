@@ -22,10 +22,8 @@ static Table *part_table(const char *kind, const GPtrArray *parts)
 {
     const ColumnFlags number = COLUMN_NUMERIC | COLUMN_OPTIONAL;
     const TableColumn columns[] = {
-        {.heading = kind, .width = TERMINAL_WIDTH},
-        {.heading = "Verdict"},
-        {.heading = "Starts after", .flags = number},
-        {.heading = "Time", .flags = number},
+        {.heading = kind, .width = TERMINAL_WIDTH},   {.heading = "Verdict"},
+        {.heading = "Starts after", .flags = number}, {.heading = "Time", .flags = number},
         {.heading = "Cores", .flags = number},
     };
     bool starts_differ = false;

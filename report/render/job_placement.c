@@ -72,7 +72,8 @@ static void add_topology(Node *section, GArray *unordered, const int *owners)
     bool present[1 - NOT_ALLOCATED] = {false};
     for (guint i = 0; i < cpus->len; i++) {
         const Cpu *cpu = &g_array_index(cpus, Cpu, i);
-        const bool new_domain = i == 0 || cpu->socket != cpu[-1].socket || cpu->numa != cpu[-1].numa;
+        const bool new_domain =
+            i == 0 || cpu->socket != cpu[-1].socket || cpu->numa != cpu[-1].numa;
         if (new_domain) {
             Node *domain = node_add(topology, "div", "domain");
             node_add_printf(domain, "div", "label", "Socket %d, NUMA domain %d", cpu->socket,

@@ -16,8 +16,8 @@ enum {
 static const double LEAST_SHARE = 0.005;
 
 typedef struct {
-    GArray *points;      /* RooflinePoint */
-    GPtrArray *strings;  /* what they point to */
+    GArray *points;     /* RooflinePoint */
+    GPtrArray *strings; /* what they point to */
     Node *legend;
 } Cloud;
 
@@ -41,7 +41,8 @@ static RooflinePoint point_of(const Part *part)
 static bool has_other_roofs(const Part *part, const Part *whole)
 {
     const double tolerance = 0.2;
-    return fabs(part->ceilings[CEILING_FLOPS_DP] / whole->ceilings[CEILING_FLOPS_DP] - 1) > tolerance;
+    return fabs(part->ceilings[CEILING_FLOPS_DP] / whole->ceilings[CEILING_FLOPS_DP] - 1) >
+           tolerance;
 }
 
 static void add_parts(Cloud *cloud, const Summary *summary, const GPtrArray *parts,
@@ -91,7 +92,8 @@ static void explain_place(Node *section, const Part *part)
     node_add_printf(section, "p", NULL,
                     "This job does %s flops for each byte, so %s it to %s. It reaches %s%s "
                     "of that.",
-                    quantity(point.intensity, "1").text, fed < peak ? "memory limits" : "its cores limit",
+                    quantity(point.intensity, "1").text,
+                    fed < peak ? "memory limits" : "its cores limit",
                     quantity(fmin(fed, peak), "flop/s").text, point.estimated ? "about " : "",
                     percent(point.flop_rate / fmin(fed, peak)).text);
 }
@@ -120,8 +122,8 @@ static void explain_roofs(Node *section, const Part *part)
                       "hardware well.");
         return;
     }
-    Node *paragraph = node_add_text(section, "p", "explain",
-                                    "The limits of this hardware are not known. Run ");
+    Node *paragraph =
+        node_add_text(section, "p", "explain", "The limits of this hardware are not known. Run ");
     node_add_text(paragraph, "code", NULL, "nperf machine measure");
     node_append(paragraph, " on such a node, or name its type with ");
     node_add_text(paragraph, "code", NULL, "--machine");

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The report for a terminal. What matters most comes first, and tables get the room that is left. */
+/* The report for a terminal. What matters most comes first, and tables get the room that is left.
+ */
 #include "report/render/job.h"
 #include "report/render/parts.h"
 #include "report/render/table.h"
@@ -59,9 +60,9 @@ static void write_heading(Terminal *out, const Summary *summary)
 
 static void write_finding(Terminal *out, const Finding *finding, bool is_verdict)
 {
-    terminal_wrap(out, pattern_tone(finding->pattern), is_verdict ? "" : "Also: ",
-                  "%s (%s, %s confidence)", finding->pattern->title, finding->pattern->name,
-                  confidence_name(finding->confidence));
+    terminal_wrap(out, pattern_tone(finding->pattern),
+                  is_verdict ? "" : "Also: ", "%s (%s, %s confidence)", finding->pattern->title,
+                  finding->pattern->name, confidence_name(finding->confidence));
     if (*finding->evidence)
         terminal_wrap(out, TONE_PLAIN, "  Why: ", "%s", finding->evidence);
     g_autofree char *stakes = finding_stakes(finding);
@@ -163,7 +164,8 @@ static void write_members(Terminal *out, const GPtrArray *members)
     }
     terminal_wrap(out, TONE_PLAIN, "", "%s took from %s to %s, median %s: %s.%s",
                   counted((int)members->len, "member").text, duration(time.least).text,
-                  duration(time.greatest).text, duration(time.median).text, verdicts, outliers->str);
+                  duration(time.greatest).text, duration(time.median).text, verdicts,
+                  outliers->str);
 }
 
 static void write_parts(Terminal *out, const char *heading, const GPtrArray *parts, int rows)

@@ -30,14 +30,16 @@ static void add_allocation(Node *parent, const Part *part)
     /* Each is 0 if it is not known. */
     const double kernel =
         fmin(fmax(part_value(part, METRIC_CPU_SYSTEM) / part_value(part, METRIC_CPU_BUSY), 0), 1);
-    Node *bars = add_bars(parent, "Where the time went", "Shares of the core time that was allocated.");
+    Node *bars =
+        add_bars(parent, "Where the time went", "Shares of the core time that was allocated.");
     add_share(bars, "Running the program", used * (1 - kernel), "accent");
     add_share(bars, "In the operating system", used * kernel, "accent");
     add_share(bars, "Unused", 1 - used, "neutral");
 }
 
 /* The metrics from first to last in the table, as shares of the sampled time. */
-static void add_sampled(Node *parent, const Part *part, Metric first, Metric last, const char *heading, const char *explanation)
+static void add_sampled(Node *parent, const Part *part, Metric first, Metric last,
+                        const char *heading, const char *explanation)
 {
     Node *bars = NULL;
     for (Metric metric = first; metric <= last; metric++) {
@@ -69,12 +71,13 @@ static void add_topdown(Node *parent, const Part *part)
     if (!isfinite(part_value(part, METRIC_TOPDOWN_RETIRING)))
         return;
     Node *bars = add_bars(parent, "Inside the cores (top-down)",
-                                 "In each cycle a core has a few slots in which to start "
-                                 "instructions. This shows how many did work, and why the others "
-                                 "stayed empty.");
+                          "In each cycle a core has a few slots in which to start "
+                          "instructions. This shows how many did work, and why the others "
+                          "stayed empty.");
     for (Metric metric = METRIC_TOPDOWN_RETIRING; metric <= METRIC_TOPDOWN_CORE; metric++) {
         const bool is_detail = metric > METRIC_TOPDOWN_BACKEND;
-        g_autofree char *label = g_strconcat(is_detail ? "\u21b3 " : "", metric_label(metric), NULL);
+        g_autofree char *label =
+            g_strconcat(is_detail ? "\u21b3 " : "", metric_label(metric), NULL);
         add_share(bars, label, part_value(part, metric),
                   metric == METRIC_TOPDOWN_RETIRING ? "good"
                   : is_detail                       ? "neutral"

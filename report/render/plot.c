@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    GRID = 2000, /* units across the shapes, whatever their size in pixels */
+    GRID = 2000,     /* units across the shapes, whatever their size in pixels */
     OVERSHOOT = 100, /* how many plots away a line may end; browsers refuse huge numbers */
     SHADES = 10,
     MAX_TICK_WIDTH = 12,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Plots in SVG. They take the width of their parent, while text, lines and points keep their size,
- * so one page serves a phone and a wide screen. A class gives each mark its colour; see page.css. */
+ * so one page serves a phone and a wide screen. A class gives each mark its colour; see page.css.
+ */
 #pragma once
 
 #include "report/render/axis.h"

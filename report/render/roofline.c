@@ -186,9 +186,9 @@ static void draw_label(const Chart *chart, const RooflinePoint *point, GArray *t
     if (!claim_room(taken, leftwards ? (LabelBox){x - width, x, y} : (LabelBox){x, x + width, y}))
         return;
     const double gap = radius_of(chart, point) + 3;
-    g_autofree char *class = g_strconcat(leftwards ? "end " : "", "tag ",
-                                         point->emphasized ? "emphasized " : "", colour_of(point),
-                                         NULL);
+    g_autofree char *class =
+        g_strconcat(leftwards ? "end " : "", "tag ", point->emphasized ? "emphasized " : "",
+                    colour_of(point), NULL);
     plot_label(plot, at, (Point){leftwards ? -gap : gap, gap + 4}, 0, class, point->label);
 }
 

@@ -147,7 +147,8 @@ static int column_width(const Table *table, size_t column)
 {
     int width = text_width(column_at(table, column)->heading);
     for (size_t row = 0; row < table_rows(table); row++) {
-        g_autofree char *text = terminal_text(column_at(table, column), cell_at(table, row, column));
+        g_autofree char *text =
+            terminal_text(column_at(table, column), cell_at(table, row, column));
         width = MAX(width, text_width(text));
     }
     return width;
@@ -161,8 +162,8 @@ static void write_text_row(const Table *table, Terminal *terminal, const GArray 
     for (guint i = 0; i < shown->len; i++) {
         const size_t index = g_array_index(shown, size_t, i);
         const TableColumn *column = column_at(table, index);
-        g_autofree char *text = row < 0 ? g_strdup(column->heading)
-                                        : terminal_text(column, cell_at(table, row, index));
+        g_autofree char *text =
+            row < 0 ? g_strdup(column->heading) : terminal_text(column, cell_at(table, row, index));
         const int spare = widths[i] - text_width(text);
         const bool right = column->flags & COLUMN_NUMERIC;
         g_string_append_printf(terminal->text, "%*s", blanks + (right ? spare : 0), "");

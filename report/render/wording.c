@@ -162,8 +162,8 @@ const char *job_title(const Summary *summary)
 char *job_size(const Summary *summary)
 {
     const Part *whole = summary->whole;
-    GString *text = g_string_new(isfinite(whole->elapsed) ? duration(whole->elapsed).text
-                                                          : "An unknown time");
+    GString *text =
+        g_string_new(isfinite(whole->elapsed) ? duration(whole->elapsed).text : "An unknown time");
     g_string_append_printf(text, " on %s", counted(MAX(whole->nodes, 1), "node").text);
     if (whole->cores > 0)
         g_string_append_printf(text, ", %s", counted(whole->cores, "core").text);

@@ -29,9 +29,18 @@ static struct {
 };
 
 /* File names are taken as bytes, so a test can give text that is not UTF-8. */
-#define TEXT(name, help) {#name, 0, 0, G_OPTION_ARG_FILENAME, &wanted.name, help, "TEXT"}
-#define COUNT(name, help) {#name, 0, 0, G_OPTION_ARG_INT, &wanted.name, help, "N"}
-#define SECONDS(name, help) {#name, 0, 0, G_OPTION_ARG_DOUBLE, &wanted.name, help, "SECONDS"}
+#define TEXT(name, help)                                                                           \
+    {                                                                                              \
+#name, 0, 0, G_OPTION_ARG_FILENAME, &wanted.name, help, "TEXT"                             \
+    }
+#define COUNT(name, help)                                                                          \
+    {                                                                                              \
+#name, 0, 0, G_OPTION_ARG_INT, &wanted.name, help, "N"                                     \
+    }
+#define SECONDS(name, help)                                                                        \
+    {                                                                                              \
+#name, 0, 0, G_OPTION_ARG_DOUBLE, &wanted.name, help, "SECONDS"                            \
+    }
 
 static const GOptionEntry options[] = {
     TEXT(store, "The store (required)"),

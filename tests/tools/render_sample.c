@@ -10,7 +10,8 @@
 static const char HOSTILE[] =
     "=1+1</title></style></script><script>document.title='run'</script>"
     "<img src=x onerror=alert(1)>\"'&amp;&{a};]]><!-- %s%n \033[31m\a\r\n\t\xc2\x9b\xff\xfe"
-    "\xef\xbf\xbf\xe2\x80\xae \xe8\xae\xa1\xe7\xae\x97 WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW";
+    "\xef\xbf\xbf\xe2\x80\xae \xe8\xae\xa1\xe7\xae\x97 "
+    "WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW";
 
 static const PatternInfo PATTERNS[] = {
     {"memory-bandwidth", "The job runs as fast as memory can feed it.", KIND_LIMIT},
@@ -142,7 +143,8 @@ static void add_details(const Maker *maker)
         const char *cpus = text(maker, summary_printf(summary, "%d-%d", 4 * i, 4 * i + 4));
         g_ptr_array_add(placement->plan, (char *)cpus);
         g_ptr_array_add(summary->notes, (char *)numbered(maker, "A sample was dropped on n", i));
-        g_array_append_vals(summary->node_speeds, &(NodeSpeed){numbered(maker, "n", i), up_to(maker, 1.2)}, 1);
+        g_array_append_vals(summary->node_speeds,
+                            &(NodeSpeed){numbered(maker, "n", i), up_to(maker, 1.2)}, 1);
         g_array_append_vals(summary->functions,
                             &(FunctionShare){numbered(maker, "solve_", i), 0.5 / (i + 1)}, 1);
     }
@@ -188,7 +190,8 @@ static GString *render(const Summary *summary, const char *format)
 int main(int argc, char **argv)
 {
     const Sample *sample = SAMPLES;
-    while (argc == 3 && sample < SAMPLES + G_N_ELEMENTS(SAMPLES) && strcmp(sample->name, argv[1]) != 0)
+    while (argc == 3 && sample < SAMPLES + G_N_ELEMENTS(SAMPLES) &&
+           strcmp(sample->name, argv[1]) != 0)
         sample++;
     if (argc != 3 || sample == SAMPLES + G_N_ELEMENTS(SAMPLES)) {
         fputs("usage: render-sample bare|usual|large|hostile|extreme text|colour|xml|json|html\n",
