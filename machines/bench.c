@@ -3,7 +3,6 @@
 #include "machines/bench.h"
 
 #include "common/error.h"
-#include "common/node_state.h"
 #include "common/units.h"
 
 #include <string.h>
@@ -40,7 +39,7 @@ static int fullest_domain_first(const void *a, const void *b, void *cores_in_dom
 
 static bool find_cores(Bench *bench, GError **error)
 {
-    hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+    g_autoptr(Bitmap) allowed = hwloc_bitmap_alloc();
     hwloc_get_cpubind(bench->topology, allowed, HWLOC_CPUBIND_THREAD);
     g_autofree int *cores_in_domain = g_new0(int, RECORD_MAX_CPUS);
     g_autofree bool *taken = g_new0(bool, RECORD_MAX_CPUS);
@@ -52,7 +51,6 @@ static bool find_cores(Bench *bench, GError **error)
         cores_in_domain[cpu.numa]++;
         g_array_append_val(bench->cores, cpu);
     }
-    hwloc_bitmap_free(allowed);
     if (bench->cores->len == 0)
         return fail(error, "cannot find the CPUs that this process may use");
 

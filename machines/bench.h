@@ -2,10 +2,8 @@
 /* The benchmark's harness: this node's cores, memory for them, and teams of pinned threads. */
 #pragma once
 
-#include "common/record.h"
+#include "common/node_state.h"
 #include "machines/kernels.h"
-
-#include <hwloc.h>
 
 /* Hears how much of a long measurement is done, from 0 to 1, and what comes next. */
 typedef void Progress(double done, const char *doing);
@@ -18,7 +16,7 @@ typedef struct {
     const KernelSet *kernels;
     int runs, disturbed_runs; /* the latter never had their cores to themselves */
 
-    hwloc_topology_t topology;
+    Topology *topology;
     double *memory; /* an arena for each domain in use; NULL until bench_allocate() */
     size_t arena_bytes;
     int arenas;

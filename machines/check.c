@@ -171,12 +171,11 @@ static void record_case(Record *record, const Case *c)
 
 static void record_cpus(Record *record, const Bench *bench)
 {
-    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    g_autoptr(Bitmap) cpus = hwloc_bitmap_alloc();
     for (guint i = 0; i < bench->cores->len; i++)
         hwloc_bitmap_set(cpus, (unsigned)g_array_index(bench->cores, Cpu, i).cpu);
     g_autofree char *list = NULL;
     hwloc_bitmap_list_asprintf(&list, cpus);
-    hwloc_bitmap_free(cpus);
     record_set_fact(record, FACT_JOB_CPUS, list);
     record_set_fact(record, FACT_STEP_CPUS, list);
     record_set_number(record, FACT_JOB_CPU_COUNT, bench->cores->len);

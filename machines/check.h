@@ -11,7 +11,7 @@ typedef enum {
     OUTCOME_MATCHES,
     OUTCOME_SLOWER,
     OUTCOME_FASTER,
-    OUTCOME_TRANSITION, /* so near a cache's limit that the models predict nothing sharp */
+    OUTCOME_TRANSITION, /* near a cache's limit, and within what either side of it gives */
 } Outcome;
 
 /* One stencil at one size on one number of cores. Cycles are those in which all the cores together

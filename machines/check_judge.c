@@ -6,20 +6,25 @@
 static const double CACHE_SURE = 0.5;
 static const double CACHE_POSSIBLE = 2;
 
-static bool is_settled(const Case *c, const Machine *machine)
+static double predict_with_caches(const Case *c, const Machine *machine, double cache_scale)
 {
-    Case small = *c, large = *c;
-    grid_traffic(&c->grid, machine, c->cores, CACHE_SURE, small.work.traffic);
-    grid_traffic(&c->grid, machine, c->cores, CACHE_POSSIBLE, large.work.traffic);
-
-    /* A limit that is near matters only if it moves the prediction. */
+    Work work = c->work;
+    grid_traffic(&c->grid, machine, c->cores, cache_scale, work.traffic);
+    const EcmTerms terms = ecm_terms(machine, &work);
     LevelKind limit;
-    const EcmTerms slow = ecm_terms(machine, &small.work), fast = ecm_terms(machine, &large.work);
-    const double most = fmax(ecm_cycles(machine, &slow, c->cores),
-                             roofline_cycles(machine, &small.work, c->cores, &limit));
-    const double least = fmax(ecm_cycles(machine, &fast, c->cores),
-                              roofline_cycles(machine, &large.work, c->cores, &limit));
-    return most <= least * (1 + CHECK_TOLERANCE / 2);
+    return fmax(ecm_cycles(machine, &terms, c->cores),
+                roofline_cycles(machine, &work, c->cores, &limit));
+}
+
+static Outcome find_outcome(const Case *c, const Machine *machine)
+{
+    if (fabs(case_ratio(c) - 1) <= CHECK_TOLERANCE)
+        return OUTCOME_MATCHES;
+    if (predict_with_caches(c, machine, CACHE_SURE) / c->measured < 1 - CHECK_TOLERANCE)
+        return OUTCOME_SLOWER;
+    if (predict_with_caches(c, machine, CACHE_POSSIBLE) / c->measured > 1 + CHECK_TOLERANCE)
+        return OUTCOME_FASTER;
+    return OUTCOME_TRANSITION;
 }
 
 static LevelKind largest_term(const EcmTerms *terms)
@@ -45,13 +50,7 @@ static void predict(Case *c, const Machine *machine, int vector_bytes)
     c->predicted = fmax(c->ecm, c->roofline);
     if (c->ecm > c->roofline)
         c->limit = largest_term(&c->terms);
-
-    if (fabs(case_ratio(c) - 1) <= CHECK_TOLERANCE)
-        c->outcome = OUTCOME_MATCHES;
-    else if (!is_settled(c, machine))
-        c->outcome = OUTCOME_TRANSITION;
-    else
-        c->outcome = case_ratio(c) < 1 ? OUTCOME_SLOWER : OUTCOME_FASTER;
+    c->outcome = find_outcome(c, machine);
 }
 
 /* Whether the same stencil, with its data nearer to the core, is already slow enough for it. */

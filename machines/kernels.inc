@@ -78,7 +78,8 @@ LOOP_KERNEL(daxpy, GET(AT(a + i) + factor * AT(b + i)); AT(a + i) = x)
 LOOP_KERNEL(load_four, GET(AT(a + i)); GET(AT(b + i)); GET(AT(c + i)); GET(AT(d + i)))
 LOOP_KERNEL(bypass, GET(AT(b + i) + AT(c + i) * AT(d + i)); STORE_BYPASS(a + i, x))
 
-/* One load and one multiply-add for each point, and a load more for a variable coefficient. */
+/* One load and one multiply-add for each point, and a load more for a variable coefficient. A box
+ * is summed in three parts, since one chain would be longer than a core can look ahead. */
 INLINED void NAMED(sweep)(const Sweep *given, int dimensions, bool box, bool variable)
 {
     const Sweep sweep = *given;
@@ -86,17 +87,19 @@ INLINED void NAMED(sweep)(const Sweep *given, int dimensions, bool box, bool var
     OPAQUE(constant);
     for (size_t i = 0; i < sweep.count; i += LANES) {
         const double *coefficient = sweep.coefficients + i;
-        Doubles sum = {0};
+        Doubles sums[3] = {0};
         UNROLLED
         for (int point = 0; point < NEIGHBOURS; point++) {
             const Neighbour at = neighbour(point);
             if (!neighbour_is_used(at, dimensions, box))
                 continue;
             const double *in = sweep.in + i + at.z * sweep.plane + at.y * sweep.row + at.x;
-            sum += (variable ? AT(coefficient) : constant) * *(const Unaligned *)in;
+            sums[box ? at.x + 1 : 0] += (variable ? AT(coefficient) : constant) * *(const Unaligned *)in;
             coefficient += variable ? sweep.stride : 0;
         }
-        AT(sweep.out + i) = sum;
+        if (box)
+            sums[0] += sums[1] + sums[2];
+        AT(sweep.out + i) = sums[0];
     }
 }
 

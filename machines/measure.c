@@ -91,8 +91,8 @@ static double working_set(const Bench *bench, LevelKind kind, int cores)
     if (kind == LEVEL_L1)
         return room;
     const Level *inner = level - 1;
-    const double inner_room = inner->described ? inner->size / MIN(cores, inner->shared_by) : 0;
-    return inner->described && room >= 2 * inner_room ? fmin(room, 4 * inner_room) : 0;
+    const double inner_room = inner->size / CLAMP(inner->shared_by, 1, cores);
+    return room >= 2 * inner_room ? fmin(fmin(room, 4 * inner_room), slice / 2) : 0;
 }
 
 static void plan_loops(GPtrArray *tests, const Bench *bench, LevelKind level, int cores)

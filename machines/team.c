@@ -28,7 +28,7 @@ typedef struct {
 } Member;
 
 struct team {
-    hwloc_topology_t topology;
+    Topology *topology;
     Probe *probe;
     Member *members;
     atomic_int arrivals; /* at all barriers so far */

@@ -111,14 +111,13 @@ static bool measure(const Invocation *invocation, Catalog *catalog, GError **err
         if (!machine->path || !write_bytes(invocation, machine_bytes(invocation, machine, false), error))
             return false;
     }
-    const char *site = invocation->config->machines;
     const Machine *used = machine_for_bench(catalog, bench);
     if (!invocation->output && used && strcmp(used->path, machine->path) != 0)
         command_warn("reports still take %s, which comes first", used->path);
     else
         command_warn("for all users' reports, copy %s into %s",
                      invocation->output ? invocation->output : machine->path,
-                     site ? site : "the folder that 'machines' names in nperf.conf");
+                     invocation->config->machines);
     return true;
 }
 

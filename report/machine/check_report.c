@@ -90,7 +90,7 @@ static char *describe_overall(const Check *check)
     g_string_printf(text, "%d of %d runs with data in memory are within %s of the prediction.",
                     counts[OUTCOME_MATCHES], total, percent(CHECK_TOLERANCE).text);
     if (counts[OUTCOME_TRANSITION] > 0)
-        g_string_append_printf(text, " Too near a cache's limit to judge: %d.",
+        g_string_append_printf(text, " A cache's limit nearby explains %d more.",
                                counts[OUTCOME_TRANSITION]);
     return g_string_free(text, FALSE);
 }
