@@ -14,6 +14,9 @@
 /* The count at which formulas are probed for their weights. */
 #define PROBE 1e6
 
+/* The factor by which LIKWID's printed figures may exceed the same ones from its counts. */
+#define ROUNDING 1.001
+
 struct likwid_formulas {
     GPtrArray *sets;
     GHashTable *known; /* a processor and its events, as text, to Formula */
@@ -90,10 +93,10 @@ static bool is_core_event(const LikwidRow *row)
            g_str_has_prefix(row->counter, "FIXC") || g_str_has_prefix(row->counter, "TMA");
 }
 
-static bool has_counts(const LikwidRow *row, unsigned threads, double least)
+static bool has_counts(const double *values, unsigned threads, double least)
 {
     for (unsigned t = 0; t < threads; t++) {
-        if (row->values[t] >= least)
+        if (values[t] >= least)
             return true;
     }
     return false;
@@ -117,8 +120,8 @@ static Reading *drop_impossible(LikwidBlock *block, unsigned *dropped)
     Reading *readings = g_new(Reading, block->events->len);
     for (unsigned i = 0; i < block->events->len; i++) {
         const LikwidRow *row = event_row(block, i);
-        readings[i] =
-            (Reading){row->name, row->counter, has_counts(row, threads, -INFINITY) ? PROBE : NAN};
+        readings[i] = (Reading){row->name, row->counter,
+                                has_counts(row->values, threads, -INFINITY) ? PROBE : NAN};
     }
     for (unsigned t = 0; t < threads; t++) {
         const bool is_reader = reads_socket(block, t);
@@ -185,6 +188,10 @@ static double *weighted_rates(const LikwidBlock *block, const double *weights)
         for (unsigned t = 0; weights[i] != 0 && t < block->threads->len; t++)
             rates[t] += weights[i] * event_row(block, i)->values[t] / block->seconds[t];
     }
+    for (unsigned t = 0; t < block->threads->len; t++) {
+        if (rates[t] < 0) /* a difference of two counts that were read one after the other */
+            rates[t] = 0;
+    }
     return rates;
 }
 
@@ -220,7 +227,8 @@ static Precisions counted_precisions(const LikwidBlock *block, const double *wei
 static int counted_channels(const LikwidBlock *block, const EventSet *set, Reading *readings)
 {
     for (unsigned i = 0; i < block->events->len; i++)
-        readings[i].count = has_counts(event_row(block, i), block->threads->len, 1) ? PROBE : NAN;
+        readings[i].count =
+            has_counts(event_row(block, i)->values, block->threads->len, 1) ? PROBE : NAN;
     return readings_channels(set, readings, block->events->len);
 }
 
@@ -242,15 +250,25 @@ static void convert_unhalted(LikwidRates *rates, const LikwidRun *run, const Lik
     }
 }
 
+/* The caches' events change with each processor and with LIKWID's releases. Where LIKWID finds
+ * more traffic than the event set, it has counted a kind that the set does not know. */
+static bool misses_traffic(const double *ours, Metric metric, const double *megabytes)
+{
+    return (metric == METRIC_L2_BANDWIDTH || metric == METRIC_L3_BANDWIDTH) &&
+           megabytes[0] * 1e6 > ROUNDING * ours[0];
+}
+
 static void add_reported(LikwidRates *rates, const LikwidBlock *block)
 {
     const unsigned threads = block->threads->len;
     for (size_t i = 0; i < G_N_ELEMENTS(reported); i++) {
         const double *figures = likwid_find_row(block->derived, reported[i].name);
-        if (!figures || rates->values[reported[i].metric] ||
-            !has_counts(&(LikwidRow){.values = (double *)figures}, threads, 0))
+        const Metric metric = reported[i].metric;
+        if (!figures || !has_counts(figures, threads, 0) ||
+            (rates->values[metric] && !misses_traffic(rates->values[metric], metric, figures)))
             continue;
-        double *values = rates->values[reported[i].metric] = g_new(double, threads);
+        g_free(rates->values[metric]);
+        double *values = rates->values[metric] = g_new(double, threads);
         for (unsigned t = 0; t < threads; t++)
             values[t] = rates->dropped[t] > 0 ? NAN : fmax(figures[t], 0) * reported[i].factor;
         rates->precisions |= reported[i].precisions;

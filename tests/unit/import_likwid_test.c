@@ -81,6 +81,11 @@ static void test_unknown_events(void)
                     "Memory bandwidth [MBytes/s],4000,0\n");
     assert_near(step_value(job->pdata[0], METRIC_FLOP_RATE), 3e8);
     assert_near(step_value(job->pdata[0], METRIC_MEMORY_BANDWIDTH), 4e9);
+
+    g_autofree char *text = g_strconcat(
+        cache_run, "Metric,HWThread 4,HWThread 5\nL3 bandwidth [MBytes/s],20000,10000\n", NULL);
+    g_autoptr(GPtrArray) more = import_text(text);
+    assert_near(step_value(more->pdata[0], METRIC_L3_BANDWIDTH), 30e9);
 }
 
 static void test_consecutive_runs(void)
