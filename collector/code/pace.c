@@ -1,0 +1,363 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "collector/code/pace.h"
+
+#include "collector/code/pairs.h"
+#include "collector/code/traffic.h"
+
+#include <math.h>
+
+enum {
+    RECENT = 64,
+    FEWEST_VOTES = 4,
+    MOST_VOTES = 64,
+    FOLLOW_GAP = 400000, /* nanoseconds: short against a sweep through memory */
+    MOST_FOLLOWS = 512,
+    FEWEST_FOLLOWS = 40,   /* to divide by their result */
+    LONGEST_REMAINDER = 8, /* iterations of a loop that finishes what an unrolled one has left */
+};
+
+/* A sweep must exceed the cache by this factor before none of it is found there again. */
+#define CACHE_MARGIN 1.25
+
+/* Per nanosecond and thread. Below both lower limits, a loop that changes rows is more likely to
+ * go over each row many times than to be that slow. */
+#define MOST_INSTRUCTIONS 30.0
+#define MOST_MEMORY_BYTES 150.0
+#define FEWEST_INSTRUCTIONS 0.5
+#define FEWEST_BYTES 0.8
+
+/* A share in which old votes fade. */
+typedef struct {
+    double yes, all;
+} Poll;
+
+typedef struct {
+    double values[RECENT];
+    size_t count;
+} Recent;
+
+struct pace {
+    Loop *loop;
+    Pairs pairs;
+    Motion motion;
+    double footprint;
+    Visit latest, rival; /* the rival is the latest of any other thread */
+    Recent remaining, runs;
+    Poll leaps[LOOP_MAX_TRACKS]; /* the track moved further than the cache reaches */
+    Poll probe_leaps, scatters;
+    Poll shared;        /* two threads were on their way to the same end */
+    Poll stays, proper; /* of the samples in the loop or absorbed, proper are those in the loop */
+};
+
+static void poll_add(Poll *poll, bool yes, double most)
+{
+    const double kept = poll->all >= most ? 1 - 1 / most : 1;
+    *poll = (Poll){poll->yes * kept + yes, poll->all * kept + 1};
+}
+
+/* NAN until there are enough votes. */
+static double poll_share(Poll poll)
+{
+    return poll.all >= FEWEST_VOTES ? poll.yes / poll.all : NAN;
+}
+
+static void recent_add(Recent *recent, double value)
+{
+    recent->values[recent->count++ % RECENT] = value;
+}
+
+static double recent_most(const Recent *recent)
+{
+    double most = 0;
+    for (size_t i = 0; i < RECENT; i++)
+        most = fmax(most, recent->values[i]);
+    return most;
+}
+
+static double recent_mean(const Recent *recent)
+{
+    double sum = 0;
+    for (size_t i = 0; i < RECENT; i++)
+        sum += recent->values[i];
+    return sum / (double)MIN(recent->count, RECENT);
+}
+
+Pace *pace_new(Loop *loop)
+{
+    Pace *pace = g_rc_box_new0(Pace);
+    pace->loop = loop;
+    pace->motion.lead = -1;
+    return pace;
+}
+
+Pace *pace_ref(Pace *pace)
+{
+    return g_rc_box_acquire(pace);
+}
+
+static void pace_clear(void *data)
+{
+    Pace *pace = data;
+    pairs_clear(&pace->pairs);
+    loop_free(pace->loop);
+}
+
+void pace_unref(Pace *pace)
+{
+    if (pace)
+        g_rc_box_release_full(pace, pace_clear);
+}
+
+const Loop *pace_loop(const Pace *pace)
+{
+    return pace->loop;
+}
+
+static double distance(uint64_t from, uint64_t to)
+{
+    return (double)(int64_t)(to - from);
+}
+
+/* In iterations. */
+static double advance(const Position *from, const Position *to, size_t track)
+{
+    const int64_t step = to->steps[track];
+    return step ? distance(from->values[track], to->values[track]) / (double)step : 0;
+}
+
+/* Threads that take rows from a common queue each see the progress of all. */
+static uint64_t find_contested(const Pace *pace, const Visit *visit, const Pair *pair)
+{
+    uint64_t contested = 0;
+    const Visit *rival = &pace->rival;
+    for (size_t i = pace->loop->has_counter; i < pace->loop->tracks->len; i++) {
+        const double expected =
+            pair->advances[i] / pair->nanoseconds * (double)(visit->time - rival->time);
+        const double found = advance(&rival->position, &visit->position, i);
+        if (rival->pid == visit->pid && speed_agrees(found, expected))
+            contested |= variable_bit((int)i);
+    }
+    return contested;
+}
+
+static void compare_tracks(Pace *pace, const Visit *previous, Visit *visit, const Host *host)
+{
+    const Position *from = &previous->position, *to = &visit->position;
+    Pair pair = {.nanoseconds = (double)(visit->time - previous->time) - host->interrupt,
+                 .remaining = to->remaining - from->remaining};
+    /* Shorter runs are too uncertain, since the interrupt's length is not exact. */
+    if (pair.nanoseconds <= 1.5 * host->interrupt)
+        return;
+    for (size_t i = 0; i < pace->loop->tracks->len; i++) {
+        pair.advances[i] = advance(from, to, i);
+        if (pair.nanoseconds > PAIR_LONGEST)
+            poll_add(&pace->leaps[i],
+                     fabs(distance(from->values[i], to->values[i])) > host->cache_share,
+                     MOST_VOTES);
+    }
+    pair.contested = find_contested(pace, visit, &pair);
+    pairs_add(&pace->pairs, &pair);
+
+    const int lead = pace->motion.lead;
+    if (lead >= 0 &&
+        speed_agrees(pair.advances[lead] / pair.nanoseconds, pace->motion.speeds[lead]))
+        visit->run = previous->run + pair.advances[lead];
+    recent_add(&pace->runs, visit->run);
+}
+
+static void compare_probes(Pace *pace, const Visit *previous, const Visit *visit, const Host *host)
+{
+    const Position *from = &previous->position, *to = &visit->position;
+    const double leap = fabs(distance(from->probe, to->probe));
+    const double nanoseconds = (double)(visit->time - previous->time);
+    poll_add(&pace->probe_leaps, leap > host->private_cache, MOST_VOTES);
+    if (nanoseconds <= PAIR_LONGEST) {
+        /* The band of a sparse matrix also moves, but no faster than a stream. */
+        const double streamed = nanoseconds * MOST_MEMORY_BYTES / 10;
+        poll_add(&pace->scatters, leap > fmax(streamed, host->cache_share / 3), MOST_VOTES);
+    }
+}
+
+static void compare_with_rival(Pace *pace, const Visit *visit)
+{
+    const Position *from = &pace->rival.position, *to = &visit->position;
+    bool same = true;
+    for (size_t i = pace->loop->has_counter; i < pace->loop->tracks->len; i++) {
+        if (pace->motion.speeds[i] > 0)
+            same &= fabs(advance(from, to, i) + to->remaining - from->remaining) < 1;
+    }
+    if (pace->motion.lead >= 0)
+        poll_add(&pace->shared, same && pace->rival.pid == visit->pid, MOST_VOTES);
+}
+
+void pace_visit(Pace *pace, const Visit *previous, Visit *visit, const Host *host)
+{
+    const Position *position = &visit->position;
+    visit->run = 0;
+    poll_add(&pace->proper, true, MOST_FOLLOWS);
+    if (previous && position->probe_variables &&
+        position->probe_variables == previous->position.probe_variables)
+        compare_probes(pace, previous, visit, host);
+    if (!position->known)
+        return;
+    if (visit->tid != pace->latest.tid)
+        pace->rival = pace->latest;
+    if (previous && previous->position.known)
+        compare_tracks(pace, previous, visit, host);
+    if (!isnan(position->remaining))
+        recent_add(&pace->remaining, position->remaining);
+    compare_with_rival(pace, visit);
+    pace->latest = *visit;
+}
+
+static bool is_remainder(const Pace *pace)
+{
+    return pace->loop->has_siblings && pace->remaining.count > 0 &&
+           recent_most(&pace->remaining) < LONGEST_REMAINDER;
+}
+
+/* False where the code around the loop does so much that it must have work of its own. */
+static bool fills_its_nest(const Pace *pace)
+{
+    return poll_share(pace->proper) >= 0.6;
+}
+
+bool pace_absorb(Pace *pace, const Pace *other)
+{
+    const Span parent = pace->loop->parent, body = other->loop->body;
+    const bool is_parent = body.start == parent.start && body.end == parent.end;
+    const bool is_beside = span_holds(parent, body.start) && is_remainder(other) &&
+                           other->loop->mix.instructions < pace->loop->mix.instructions;
+    if (!is_parent && !is_beside)
+        return false;
+    poll_add(&pace->proper, false, MOST_FOLLOWS);
+    return fills_its_nest(pace);
+}
+
+void pace_follow(Pace *pace, int64_t nanoseconds, bool stayed)
+{
+    if (nanoseconds <= FOLLOW_GAP)
+        poll_add(&pace->stays, stayed, MOST_FOLLOWS);
+}
+
+/* Samples fall evenly along a row, so the most that remains is nearly its length. */
+static double row_length(const Pace *pace)
+{
+    return (recent_most(&pace->remaining) + 1) * (1 + 1.0 / MIN(pace->remaining.count, RECENT));
+}
+
+/* Iterations a nanosecond, without the parts of the rows that the loop leaps over. */
+static double true_speed(const Pace *pace)
+{
+    const Motion *motion = &pace->motion;
+    const double skipped = motion->pitch > 0 ? fmax(1 - row_length(pace) / motion->pitch, 0) : 0;
+    return motion->speeds[motion->lead] - skipped * motion->row_speed;
+}
+
+/* Per nanosecond. */
+static Traffic find_traffic(const Pace *pace, const Host *host)
+{
+    double speeds[LOOP_MAX_TRACKS];
+    const double speed = true_speed(pace);
+    for (size_t i = 0; i < pace->loop->tracks->len; i++)
+        speeds[i] = fmin(pace->motion.speeds[i], speed);
+    return traffic_of_streams(pace->loop, &pace->latest.position, speeds, host->cache_share);
+}
+
+double pace_update(Pace *pace, const Host *host)
+{
+    const Motion *motion = &pace->motion;
+    pace->motion = pairs_motion(&pace->pairs, pace->latest.position.steps, pace->loop->tracks->len);
+    pace->footprint = 0;
+    if (motion->lead >= 0) {
+        const double sweep = fmax(recent_most(&pace->runs), recent_most(&pace->remaining));
+        pace->footprint = sweep / motion->speeds[motion->lead] * find_traffic(pace, host).touched;
+    }
+    return pace->footprint;
+}
+
+/* True if the streams stay within the reach of the cache: all, or only those that are not steady.
+ */
+static bool is_confined(const Pace *pace, bool all)
+{
+    for (size_t i = pace->loop->has_counter; i < pace->loop->tracks->len; i++) {
+        if ((all || pace->motion.speeds[i] == 0) && !(poll_share(pace->leaps[i]) < 0.2))
+            return false;
+    }
+    return true;
+}
+
+/* The lead then moves with an outer loop, and says nothing of the iterations of this one. */
+static bool lead_is_reswept(const Pace *pace)
+{
+    return pace->motion.changes_rows && loop_track(pace->loop, pace->motion.lead)->reswept;
+}
+
+static Home find_home(const Pace *pace, const Host *host, double working_set)
+{
+    if (pace->loop->strided == 0)
+        return HOME_NONE;
+    const double cache = poll_share(pace->shared) > 0.5 ? host->whole_cache : host->cache_share;
+    const bool steady = pace->motion.lead >= 0;
+    if (steady && pace->footprint > CACHE_MARGIN * cache)
+        return lead_is_reswept(pace) ? HOME_UNKNOWN : HOME_MEMORY;
+    /* A sweep that fits the cache finds its data there only if other loops have left it there. */
+    const bool stays_loaded = pace->motion.repeats || (steady && working_set <= cache);
+    return stays_loaded && is_confined(pace, true) ? HOME_CACHE : HOME_UNKNOWN;
+}
+
+/* The share of the time between the samples of a pair that was spent in the loop; NAN if that is
+ * not known well enough. Between its rows, a thread may run other loops. */
+static double find_presence(const Pace *pace)
+{
+    const double share = poll_share(pace->stays);
+    if (share > 0.85 || (!pace->motion.changes_rows && share > 0.7))
+        return 1;
+    return pace->motion.changes_rows && pace->stays.all >= FEWEST_FOLLOWS && share > 0.2 ? share
+                                                                                         : NAN;
+}
+
+static bool rows_are_understood(const Pace *pace)
+{
+    const Motion *motion = &pace->motion;
+    if (!motion->changes_rows)
+        return true;
+    const double length = row_length(pace);
+    const bool apart = motion->pitch > 0.9 * length;
+    const bool even = 2 * (recent_mean(&pace->remaining) + 1) > 0.75 * length;
+    const bool interleaved = motion->contested && !(motion->pitch > 1.5 * length);
+    return (even || !apart) && !interleaved && !lead_is_reswept(pace) && !is_remainder(pace) &&
+           fills_its_nest(pace);
+}
+
+static bool is_plausible(const Pace *pace, Home home, double speed, double bytes)
+{
+    const double instructions = speed * pace->loop->mix.instructions;
+    if (!(speed > 0 && instructions <= MOST_INSTRUCTIONS))
+        return false;
+    if (home == HOME_MEMORY && bytes > MOST_MEMORY_BYTES)
+        return false;
+    if (!pace->motion.changes_rows && !pace->loop->gathers)
+        return true;
+    return instructions >= FEWEST_INSTRUCTIONS || (home == HOME_MEMORY && bytes >= FEWEST_BYTES);
+}
+
+Estimate pace_estimate(const Pace *pace, const Host *host, double working_set)
+{
+    Estimate estimate = {
+        .home = find_home(pace, host, working_set),
+        .scatters = poll_share(pace->scatters) > 0.4,
+        .chases_far = pace->loop->chased_loads > 0 && poll_share(pace->probe_leaps) > 0.5,
+    };
+    if (!pace->loop->countable || pace->motion.lead < 0 || estimate.home == HOME_UNKNOWN ||
+        estimate.scatters || !is_confined(pace, false) || !rows_are_understood(pace))
+        return estimate;
+    const double presence = find_presence(pace);
+    const double speed = true_speed(pace) / presence;
+    const double bytes = find_traffic(pace, host).moved / presence;
+    if (is_plausible(pace, estimate.home, speed, bytes)) {
+        estimate.iterations = speed * 1e9;
+        estimate.bandwidth = estimate.home == HOME_MEMORY ? bytes * 1e9 : 0;
+    }
+    return estimate;
+}

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "collector/code/profile.h"
+
+#include "collector/code/lanes.h"
+#include "collector/code/loop_times.h"
+
+#include <stdlib.h>
+
+enum {
+    TICK_TOLERANCE = 30000, /* nanoseconds by which a timer may be early or late */
+    MOST_HIDDEN_TICKS = 12,
+};
+
+typedef struct {
+    Runner runner;
+    Trail trail;
+    CodeClass class; /* of its last sample */
+    struct {
+        int64_t period, time;
+    } ticks[TIMER_COUNT];
+} Thread;
+
+struct profile {
+    Record *record;
+    TimerFacts facts;
+    Classes *classes;
+    Functions *functions;
+    Function *kernel;
+    Images *images;
+    Processes *processes;
+    GHashTable *threads; /* by tid */
+    Lanes *lanes;
+    LoopTimes *loop_times;
+    Tally tally;
+    int columns[METRIC_COUNT];
+    double lost;
+};
+
+static const Metric class_times[] = {
+    [CLASS_OWN] = METRIC_TIME_OWN,
+    [CLASS_NUMERIC] = METRIC_TIME_NUMERIC,
+    [CLASS_INTERPRETER] = METRIC_TIME_INTERPRETER,
+    [CLASS_MPI] = METRIC_TIME_MPI,
+    [CLASS_OPENMP] = METRIC_TIME_OPENMP,
+    [CLASS_GPU_DRIVER] = METRIC_TIME_GPU_DRIVER,
+};
+
+static void thread_free(void *data)
+{
+    Thread *thread = data;
+    runner_leave(&thread->runner);
+    trail_clear(&thread->trail);
+    g_free(thread);
+}
+
+static void add_columns(Profile *profile, const Metric *metrics)
+{
+    for (; *metrics != METRIC_COUNT; metrics++)
+        profile->columns[*metrics] = record_add_column(
+            profile->record, (Column){*metrics, ORIGIN_SAMPLED, SCOPE_STEP, 0, NULL});
+}
+
+Profile *profile_new(const Step *step, Classes *classes, TimerFacts facts)
+{
+    Profile *profile = g_new0(Profile, 1);
+    profile->record = step->record;
+    profile->facts = facts;
+    profile->classes = classes;
+    profile->functions = functions_new();
+    profile->kernel = functions_find(profile->functions, NULL, "[kernel]");
+    profile->images = images_new(classes, profile->functions);
+    profile->processes = processes_new(profile->images, step->tasks, step->task_count);
+    profile->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
+    profile->lanes = lanes_new(hwloc_bitmap_weight(step->cpus));
+    profile->loop_times = loop_times_new(step->topology, step->cpus, facts.interrupt);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        profile->columns[metric] = -1;
+    add_columns(profile, time_metrics);
+    if (has_decoder)
+        add_columns(profile, loop_metrics);
+    return profile;
+}
+
+void profile_free(Profile *profile)
+{
+    if (!profile)
+        return;
+    if (profile->lost > 0)
+        record_set_number(profile->record, FACT_DROPPED "code", profile->lost);
+    g_hash_table_unref(profile->threads);
+    loop_times_free(profile->loop_times);
+    lanes_free(profile->lanes);
+    processes_free(profile->processes);
+    images_free(profile->images);
+    functions_free(profile->functions);
+    classes_free(profile->classes);
+    g_free(profile);
+}
+
+static Thread *get_thread(const Profile *profile, pid_t tid)
+{
+    Thread *thread = g_hash_table_lookup(profile->threads, GINT_TO_POINTER(tid));
+    if (!thread) {
+        thread = g_new0(Thread, 1);
+        g_hash_table_insert(profile->threads, GINT_TO_POINTER(tid), thread);
+    }
+    return thread;
+}
+
+/* The first word on the stack that points into other code is taken for a return address. Where
+ * the frames in between are too large, the thread is likely to do what it did before. */
+static CodeClass find_caller(const Process *process, const Thread *thread, const Snapshot *snapshot)
+{
+    for (int i = 0; i < snapshot->stack_words; i++) {
+        const uint64_t address = snapshot->variables[REGISTER_COUNT + i];
+        const Mapping *mapping = spans_find(process->mappings, address);
+        const CodeClass class =
+            mapping ? mapping_site(mapping, process->pid, address).class : CLASS_SYSTEM;
+        if (!class_is_callers(class))
+            return class;
+    }
+    return thread->class;
+}
+
+/* An unprivileged timer delivers nothing from the kernel, but it keeps its beat. If it comes back
+ * after an exact multiple of its period, the thread has spent the ticks in between there. */
+static int count_hidden_ticks(Thread *thread, const Event *sample)
+{
+    const int64_t period = sample->snapshot.period;
+    int timer = 0;
+    while (timer < TIMER_COUNT - 1 && thread->ticks[timer].period &&
+           thread->ticks[timer].period != period)
+        timer++;
+    const int64_t gap = sample->time - thread->ticks[timer].time;
+    const int64_t hidden = (gap + period / 2) / MAX(period, 1) - 1;
+    thread->ticks[timer].period = period;
+    thread->ticks[timer].time = sample->time;
+    const bool on_beat = llabs(gap - (hidden + 1) * period) <= TICK_TOLERANCE;
+    return on_beat && hidden > 0 && hidden <= MOST_HIDDEN_TICKS ? (int)hidden : 0;
+}
+
+/* What a thread was doing when it was sampled. */
+typedef struct {
+    const Process *process;
+    Thread *thread;
+    Function *function;
+    bool waits;
+    Pace *pace;
+    uint64_t place;
+} Activity;
+
+static Activity find_activity(const Profile *profile, const Event *sample)
+{
+    const Snapshot *snapshot = &sample->snapshot;
+    Process *process = processes_get(profile->processes, sample->pid);
+    Thread *thread = get_thread(profile, sample->tid);
+    const Mapping *mapping = processes_locate(profile->processes, process, sample);
+    const Site site =
+        mapping ? mapping_site(mapping, sample->pid, snapshot->ip) : (Site){CLASS_SYSTEM, NULL};
+    thread->class =
+        class_is_callers(site.class) ? find_caller(process, thread, snapshot) : site.class;
+
+    Activity activity = {process, thread, site.function, false, NULL, 0};
+    activity.waits =
+        site.class == CLASS_WAITING || thread->class == CLASS_MPI || thread->class == CLASS_OPENMP;
+    if (mapping && has_decoder && snapshot->has_registers && !activity.waits &&
+        thread->class != CLASS_INTERPRETER) {
+        Pace *pace = mapping_pace(mapping, sample->pid, snapshot->ip);
+        activity.waits = pace && pace_loop(pace)->spins;
+        activity.pace = activity.waits ? NULL : pace;
+        activity.place = snapshot->ip - mapping->bias;
+    }
+    return activity;
+}
+
+static void count_time(Profile *profile, const Activity *activity, const Event *sample,
+                       bool in_kernel)
+{
+    const double seconds = profile->facts.sample_seconds;
+    double *amounts = profile->tally.amounts;
+    Thread *thread = activity->thread;
+    amounts[METRIC_TIME_SAMPLED] += seconds;
+    amounts[in_kernel ? METRIC_TIME_KERNEL : class_times[thread->class]] += seconds;
+    amounts[activity->waits ? METRIC_TIME_WAITING : METRIC_TIME_USEFUL] += seconds;
+    functions_count(profile->functions, in_kernel ? profile->kernel : activity->function, seconds);
+    lanes_count(profile->lanes, &thread->runner, activity->process, sample, seconds,
+                !activity->waits);
+}
+
+static void add_sample(Profile *profile, const Event *sample)
+{
+    const Activity activity = find_activity(profile, sample);
+    const bool in_kernel = sample->snapshot.in_kernel;
+    const int hidden = profile->facts.sees_kernel ? 0 : count_hidden_ticks(activity.thread, sample);
+    count_time(profile, &activity, sample, in_kernel);
+    for (int i = 0; i < hidden; i++)
+        count_time(profile, &activity, sample, true);
+    const double seconds = profile->facts.sample_seconds;
+    const LoopTime time = {.user = !in_kernel * seconds, .kernel = (in_kernel + hidden) * seconds};
+    loop_times_count(profile->loop_times, &activity.thread->trail, sample, activity.pace,
+                     activity.place, time);
+}
+
+void profile_add(const Event *event, void *data)
+{
+    Profile *profile = data;
+    if (event->kind == EVENT_LOST)
+        profile->lost += (double)event->lost;
+    else if (event->pid <= 0) /* a task that is being torn down has lost its number */
+        return;
+    else if (event->kind == EVENT_SAMPLE)
+        add_sample(profile, event);
+    else
+        processes_update(profile->processes, event);
+    if (event->kind == EVENT_EXIT || event->kind == EVENT_FORK)
+        g_hash_table_remove(profile->threads, GINT_TO_POINTER(event->tid));
+    else if (event->kind == EVENT_EXEC)
+        g_hash_table_remove(profile->threads, GINT_TO_POINTER(event->pid));
+}
+
+void profile_settle(Profile *profile)
+{
+    loop_times_settle(profile->loop_times, &profile->tally);
+    images_close_files(profile->images);
+}
+
+void profile_put(Profile *profile, double row_seconds)
+{
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        record_put(profile->record, profile->columns[metric],
+                   profile->tally.amounts[metric] / row_seconds);
+    profile->tally = (Tally){0};
+    lanes_put(profile->lanes, profile->record, row_seconds);
+    functions_put(profile->functions, profile->record, row_seconds);
+}
