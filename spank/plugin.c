@@ -21,6 +21,7 @@ enum {
 
 static Settings settings;
 static bool has_settings;
+static Message settings_failure;
 
 /* One byte more than is valid, so that a longer text is refused and not cut. */
 static char option_text[OPTIONS_MAX_TEXT + 2];
@@ -71,10 +72,7 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
         .has_arg = OPTIONAL_ARGUMENT,
         .cb = on_option,
     };
-    Message message;
-    has_settings = read_settings(count, arguments, &message) == 0;
-    if (!has_settings)
-        slurm_error("nperf is off: %s", message.text);
+    has_settings = read_settings(count, arguments, &settings_failure) == 0;
     client_begin();
     spank_option_register(spank, &option);
     return 0;
@@ -84,7 +82,11 @@ int slurm_spank_init_post_opt(spank_t spank, int count, char **arguments)
 {
     char carried[sizeof option_text];
     (void)count, (void)arguments;
-    if (spank_context() != S_CTX_REMOTE)
+    const bool remote = spank_context() == S_CTX_REMOTE;
+    /* On a node this goes to slurmd's log. A user hears of it only after asking for nperf. */
+    if (!has_settings && (remote || has_option))
+        slurm_error("nperf is off: %s", settings_failure.text);
+    if (!remote)
         return 0;
     /* Before 23.11, a batch step gets no option callback if sbatch had --export. */
     if (!has_option && spank_getenv(spank, OPTION_VARIABLE, carried, sizeof carried) == 0)

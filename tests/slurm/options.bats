@@ -76,11 +76,13 @@ END
     same "$output" ""
 }
 
-@test "a bad argument in plugstack.conf is named, and jobs run" {
+@test "a bad argument in plugstack.conf is named to those who ask for nperf, and jobs run" {
     set_plugin_arguments defualt=on
     run -0 --separate-stderr as_user srun --nperf printenv SLURM_JOB_ID
     [[ $stderr == *"bad argument 'defualt=on' in plugstack.conf; valid: config="* ]]
     same "$(records "$output")" ""
+    run -0 as_user srun true
+    same "$output" ""
 }
 
 # ends_with_verdict ID TEXT: once, and the command that it names works.
