@@ -10,11 +10,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#define FACT_STEP_STORAGE_READ "step.storage_read"
+#define FACT_STEP_STORAGE_WRITTEN "step.storage_written"
 
 enum {
     MAX_COMMAND = 4096,
     MAX_VARIABLES = 64,
+    BLOCK_BYTES = 512,
     /* Slurm gives a job without a time limit a year. */
     UNLIMITED_SECONDS = 365 * 24 * 3600,
 };
@@ -133,8 +138,26 @@ void describe_step(spank_t spank, const Job *job, Collector *collector)
     send_variables(job_environment(spank), collector);
 }
 
+/* Slurm reaps a task before it tells us, and by then its last figures are gone from /proc. */
+static void send_usage(Collector *collector)
+{
+    struct rusage own;
+    struct rusage tasks;
+    /* With contain_spank this runs in a clone, which has reaped nobody. */
+    if (getrusage(RUSAGE_SELF, &own) < 0 || getrusage(RUSAGE_CHILDREN, &tasks) < 0 ||
+        tasks.ru_maxrss == 0)
+        return;
+    collector_send_fact(collector, FACT_STEP_STORAGE_READ, "%ld", tasks.ru_inblock * BLOCK_BYTES);
+    collector_send_fact(collector, FACT_STEP_STORAGE_WRITTEN, "%ld",
+                        tasks.ru_oublock * BLOCK_BYTES);
+    /* A task begins as a copy of slurmstepd, so a lower peak may be that copy's. */
+    if (tasks.ru_maxrss > own.ru_maxrss)
+        collector_send_fact(collector, FACT_STEP_MOST_RESIDENT, "%ld", tasks.ru_maxrss * 1024);
+}
+
 void describe_end(spank_t spank, int exit_code, Collector *collector)
 {
     send_time_limit(job_environment(spank), collector);
+    send_usage(collector);
     collector_send_fact(collector, FACT_STEP_EXIT, "%d", exit_code);
 }

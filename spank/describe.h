@@ -8,5 +8,5 @@
 
 void describe_step(spank_t spank, const Job *job, Collector *collector);
 
-/* Slurm may have left the time limit out of the environment until a task has ended. */
+/* After the last task. It repeats the time limit, which Slurm may only now have set. */
 void describe_end(spank_t spank, int exit_code, Collector *collector);

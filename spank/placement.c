@@ -65,7 +65,7 @@ static hwloc_obj_type_t choose_unit(hwloc_topology_t topology, const PlacementRe
 {
     const int cpus = hwloc_bitmap_weight(request->cpus);
     const int cores = placement_count_cores(topology, request->cpus);
-    const int cpus_in_whole_cores = cores / request->tasks * (cpus / cores);
+    const int cpus_in_whole_cores = cores / request->tasks * (cpus / MAX(cores, 1));
     const int wanted = MIN(request->threads, cpus / request->tasks);
     return cpus_in_whole_cores >= wanted ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU;
 }

@@ -177,6 +177,11 @@ has_two_lines() {
     [ -e "$1" ] && [ "$(wc -l <"$1")" = 2 ]
 }
 
+@test "a peak of memory between two samples is not missed" {
+    job=$(as_user srun --nperf=interval=600 perl -e '$x = "x"; $x x= 100e6; print $ENV{SLURM_JOB_ID}')
+    between "$(metric "$(summarize "$job")" memory_peak)" 90e6 130e6
+}
+
 @test "the collector is outside the job's memory limit and has only the user's ids" {
     need_root
     run -0 --separate-stderr as_user srun --nperf sh -c '
