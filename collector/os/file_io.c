@@ -69,43 +69,46 @@ static void note_descriptor(Descriptors *descriptors, int folder, const char *na
     descriptors->open[DIRECTION_WRITE][target] |= (status.st_mode & S_IWUSR) && fd != STDIN_FILENO;
 }
 
-static Descriptors list_descriptors(pid_t pid, const GArray *mounts)
-{
-    Descriptors descriptors = {0};
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd", pid);
-    DIR *folder = opendir(path);
-    if (!folder)
-        return descriptors;
-    const struct dirent *entry;
-    for (int count = 0; count < MAX_DESCRIPTORS && (entry = readdir(folder)); count++)
-        note_descriptor(&descriptors, dirfd(folder), entry->d_name, mounts);
-    closedir(folder);
-    return descriptors;
-}
-
 static bool is_about_files(const bool open[TARGET_COUNT])
 {
     return open[TARGET_NETWORK_FILE] || (open[TARGET_LOCAL_FILE] && !open[TARGET_STREAM]);
 }
 
-void file_io_add(FileIo *sum, const Process *process, const GArray *mounts)
+static void look_at_descriptors(Process *process, const GArray *mounts)
 {
-    const double *storage = &process->change[TALLY_STORAGE_READ];
-    const double *passed = &process->change[TALLY_PASSED_READ];
-    const double *calls = &process->change[TALLY_CALLS_READ];
-    bool in_doubt = false;
+    Descriptors descriptors = {0};
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd", process->pid);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    const struct dirent *entry;
+    for (int count = 0; count < MAX_DESCRIPTORS && (entry = readdir(folder)); count++)
+        note_descriptor(&descriptors, dirfd(folder), entry->d_name, mounts);
+    closedir(folder);
     for (Direction d = 0; d < DIRECTION_COUNT; d++)
-        in_doubt |=
-            passed[d] > storage[d] + NOTABLE_BYTES || (passed[d] > storage[d] && calls[d] > NOTABLE_CALLS);
+        process->uses_files[d] = is_about_files(descriptors.open[d]);
+}
+
+static bool counts_differ(const Process *process, Direction d)
+{
+    const double excess =
+        process->change[TALLY_PASSED_READ + d] - process->change[TALLY_STORAGE_READ + d];
+    return excess > (process->change[TALLY_CALLS_READ + d] > NOTABLE_CALLS ? 0 : NOTABLE_BYTES);
+}
+
+void file_io_add(FileIo *sum, Process *process, const GArray *mounts)
+{
     /* A parent's descriptors say nothing about the bytes that it has inherited. */
-    const Descriptors descriptors = in_doubt && !process->reaped_child
-                                        ? list_descriptors(process->pid, mounts)
-                                        : (Descriptors){0};
+    const bool in_doubt = !process->reaped_child && (counts_differ(process, DIRECTION_READ) ||
+                                                     counts_differ(process, DIRECTION_WRITE));
+    if (in_doubt && process->stat.state != 'Z')
+        look_at_descriptors(process, mounts);
     for (Direction d = 0; d < DIRECTION_COUNT; d++) {
-        const double bytes =
-            is_about_files(descriptors.open[d]) ? MAX(storage[d], passed[d]) : storage[d];
+        const double storage = process->change[TALLY_STORAGE_READ + d];
+        const double passed = process->change[TALLY_PASSED_READ + d];
+        const double bytes = in_doubt && process->uses_files[d] ? MAX(storage, passed) : storage;
         sum->bytes[d] += bytes;
-        if (passed[d] > 0)
-            sum->calls += calls[d] * fmin(bytes / passed[d], 1);
+        if (passed > 0)
+            sum->calls += process->change[TALLY_CALLS_READ + d] * fmin(bytes / passed, 1);
     }
 }

@@ -7,19 +7,13 @@
 
 #include "collector/os/process.h"
 
-typedef enum {
-    DIRECTION_READ,
-    DIRECTION_WRITE,
-    DIRECTION_COUNT
-} Direction;
-
 typedef struct {
     double bytes[DIRECTION_COUNT];
     double calls;
 } FileIo;
 
 /* Adds the process's part in the last interval. */
-void file_io_add(FileIo *sum, const Process *process, const GArray *mounts);
+void file_io_add(FileIo *sum, Process *process, const GArray *mounts);
 
 typedef enum {
     TARGET_NOTHING, /* too little passes through it to matter */

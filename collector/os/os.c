@@ -34,8 +34,9 @@ typedef struct {
 /* The threads of the step in one interval. */
 typedef struct {
     int threads, active;
-    int running, blocked, stopped; /* at its end */
-    double wait, migrations;
+    int running, stopped; /* at its end */
+    double wait, blocked; /* seconds */
+    double migrations;
 } Census;
 
 static void put(Os *os, Metric metric, double value)
@@ -72,6 +73,14 @@ static void *os_open(const Step *step)
     return os;
 }
 
+/* Delay accounting is mostly off, and blind to network file systems. But how long a thread slept
+ * is known, and its state at the samples shows on what. */
+static double blocked_seconds(const Thread *thread, double seconds)
+{
+    const bool starved = thread->state == 'R' && thread->run == 0;
+    return thread->sleeps_on_io && !starved ? fdim(seconds, thread->run + thread->wait) : 0;
+}
+
 static Census take_census(const Family *family, double seconds)
 {
     Census census = {0};
@@ -84,7 +93,7 @@ static Census take_census(const Family *family, double seconds)
             const Thread *thread = process->threads.awake->pdata[t];
             census.active += thread->run + thread->wait >= ACTIVE_SHARE * seconds;
             census.running += thread->state == 'R' && thread->run > 0;
-            census.blocked += thread->state == 'D';
+            census.blocked += blocked_seconds(thread, seconds);
             census.wait += thread->wait;
             census.migrations += thread->migrations;
         }
@@ -108,9 +117,8 @@ static void sample_threads(Os *os, double busy, double seconds)
     /* Threads that came and went between the samples show only in the CPU time. */
     put(os, METRIC_ACTIVE_THREADS, fmax(census.active, floor(busy + 1 - ACTIVE_SHARE)));
     put(os, METRIC_RUNQUEUE_WAIT, census.wait / seconds);
-    /* Delay accounting is mostly off, and blind to network file systems. The threads found in
-     * uninterruptible sleep give the same mean. Frozen ones are in that state too. */
-    put(os, METRIC_IO_WAIT, os->suspended ? 0 : census.blocked);
+    /* Frozen threads are in uninterruptible sleep too. */
+    put(os, METRIC_IO_WAIT, os->suspended || was_suspended ? 0 : census.blocked / seconds);
     if (os->has_migrations)
         put(os, METRIC_MIGRATIONS, census.migrations / seconds);
 }
@@ -128,7 +136,7 @@ static double sample_io(Os *os, double seconds)
     FileIo io = {0};
     bool known = false;
     for (guint i = 0; i < os->family->processes->len; i++) {
-        const Process *process = os->family->processes->pdata[i];
+        Process *process = os->family->processes->pdata[i];
         known |= process->io_known;
         file_io_add(&io, process, os->mounts);
     }

@@ -25,6 +25,12 @@ typedef enum {
     TALLY_COUNT
 } Tally;
 
+typedef enum {
+    DIRECTION_READ,
+    DIRECTION_WRITE,
+    DIRECTION_COUNT
+} Direction;
+
 /* Bytes, from /proc/PID/status. */
 typedef struct {
     double anonymous, shared, files;
@@ -44,6 +50,7 @@ typedef struct {
     Resident resident;
     double remote_share; /* of its pages; NAN until placement.h has looked */
     bool io_known;       /* a process can hide its I/O from its owner */
+    bool uses_files[DIRECTION_COUNT]; /* when file_io.h last looked at its descriptors */
 
     /* In the last interval. */
     double change[TALLY_COUNT];

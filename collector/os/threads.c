@@ -58,6 +58,8 @@ static void read_position(const Threads *threads, Thread *thread, const ProcStat
          proc_stat_parse(content.text, &stat))) {
         thread->state = stat.state;
         thread->cpu = stat.cpu;
+        if (stat.state != 'R')
+            thread->sleeps_on_io = stat.state == 'D';
     }
 }
 
@@ -137,11 +139,13 @@ static void search_sleepers(Threads *threads, const ProcStat *process)
     for (Thread *thread; g_hash_table_iter_next(&iterator, NULL, (void **)&thread);) {
         if (thread->awake)
             continue;
+        const bool is_new = thread->seen.slices == 0;
         if (!read_thread(threads, thread, process)) {
             g_hash_table_iter_remove(&iterator);
         } else if (thread->run > 0) {
             thread->awake = true;
-            thread->idle_samples = 0;
+            /* Every thread runs once, to start. */
+            thread->idle_samples = is_new ? SAMPLES_UNTIL_ASLEEP - 1 : 0;
             g_ptr_array_add(threads->awake, thread);
         } else {
             close_files(thread);

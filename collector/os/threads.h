@@ -8,6 +8,7 @@
 typedef struct {
     pid_t tid;
     char state;
+    bool sleeps_on_io;            /* when last found asleep, it was uninterruptible */
     int cpu;                      /* that it ran on last */
     double run, wait, migrations; /* in the last interval: seconds, seconds and a count */
 
