@@ -39,8 +39,7 @@ Topology *node_load_topology(GError **error)
     return topology;
 }
 
-static int ancestor_index(Topology *topology, hwloc_obj_t pu, hwloc_obj_type_t type,
-                          int fallback)
+static int ancestor_index(Topology *topology, hwloc_obj_t pu, hwloc_obj_type_t type, int fallback)
 {
     const struct hwloc_obj *ancestor = hwloc_get_ancestor_obj_by_type(topology, type, pu);
     return ancestor ? (int)ancestor->logical_index : fallback;

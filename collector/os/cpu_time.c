@@ -43,14 +43,15 @@ CpuTime *cpu_time_new(const Step *step)
     cpu_time->system_column = add_column(step, METRIC_CPU_SYSTEM, SCOPE_STEP, 0);
     cpu_time->tasks = g_new(Task, step->task_count);
     for (int task = 0; task < step->task_count; task++)
-        cpu_time->tasks[task] = (Task){.column = add_column(step, METRIC_CPU_BUSY, SCOPE_TASK, task),
-                                   .seen = hwloc_bitmap_alloc()};
+        cpu_time->tasks[task] =
+            (Task){.column = add_column(step, METRIC_CPU_BUSY, SCOPE_TASK, task),
+                   .seen = hwloc_bitmap_alloc()};
     cpu_time->cpu_count = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(step->topology)) + 1;
     cpu_time->cpu_columns = g_new(int, cpu_time->cpu_count);
     for (int cpu = 0; cpu < cpu_time->cpu_count; cpu++)
         cpu_time->cpu_columns[cpu] = hwloc_bitmap_isset(step->cpus, cpu)
-                                     ? add_column(step, METRIC_CPU_BUSY, SCOPE_CPU, cpu)
-                                     : -1;
+                                         ? add_column(step, METRIC_CPU_BUSY, SCOPE_CPU, cpu)
+                                         : -1;
     cpu_time->placed = g_new(double, cpu_time->cpu_count);
     cpu_time->likely = hwloc_bitmap_alloc();
     cpu_time->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -157,10 +158,12 @@ static void put_values(CpuTime *cpu_time, double used, double system, double sec
     record_put(record, cpu_time->system_column, MIN(system, used) / seconds);
     for (int task = 0; task < cpu_time->step->task_count; task++)
         record_put(record, cpu_time->tasks[task].column, cpu_time->tasks[task].seconds / seconds);
-    spread_cpu_time(cpu_time->placed, cpu_time->cpu_count, used, seconds, cpu_time->likely, cpu_time->step->cpus);
+    spread_cpu_time(cpu_time->placed, cpu_time->cpu_count, used, seconds, cpu_time->likely,
+                    cpu_time->step->cpus);
     for (int cpu = 0; cpu < cpu_time->cpu_count; cpu++) {
         if (cpu_time->cpu_columns[cpu] < 0 && cpu_time->placed[cpu] > NOTABLE_SHARE * seconds)
-            cpu_time->cpu_columns[cpu] = add_column(cpu_time->step, METRIC_CPU_BUSY, SCOPE_CPU, cpu);
+            cpu_time->cpu_columns[cpu] =
+                add_column(cpu_time->step, METRIC_CPU_BUSY, SCOPE_CPU, cpu);
         record_put(record, cpu_time->cpu_columns[cpu], cpu_time->placed[cpu] / seconds);
     }
 }

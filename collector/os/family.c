@@ -11,6 +11,9 @@ enum {
     MAX_GENERATIONS = 1024,
 };
 
+/* More than the rounding of the kernel's totals for children. */
+static const double NOTABLE_DEBT_SECONDS = 0.02;
+
 static Process *find(const Family *family, pid_t pid)
 {
     return g_hash_table_lookup(family->by_pid, GINT_TO_POINTER(pid));
@@ -191,6 +194,28 @@ static long read_newest_id(Family *family)
     return field ? strtol(field, NULL, 10) : 0;
 }
 
+/* When a signal ends a parent before its child, the child's totals go to a subreaper above. */
+static void pass_debt_up(const Family *family, Process *debtor)
+{
+    Process *payer = debtor;
+    for (int generation = 0; generation < MAX_GENERATIONS; generation++) {
+        if (debtor->old_debt[TALLY_CHILD_CPU] < NOTABLE_DEBT_SECONDS || payer == family->launcher ||
+            !(payer = find_heir(family, payer)))
+            return;
+        process_collect_debt(debtor, payer);
+    }
+}
+
+static void settle(const Family *family)
+{
+    if (family->launcher)
+        process_settle(family->launcher);
+    for (guint i = 0; i < family->processes->len; i++)
+        process_settle(family->processes->pdata[i]);
+    for (guint i = 0; i < family->processes->len; i++)
+        pass_debt_up(family, family->processes->pdata[i]);
+}
+
 void family_update(Family *family)
 {
     bool any_ran = false;
@@ -215,9 +240,5 @@ void family_update(Family *family)
     }
     if (any_reaped || family->departed->len > 0 || roll_call)
         adopt_orphans(family);
-
-    if (family->launcher)
-        process_settle(family->launcher);
-    for (guint i = 0; i < family->processes->len; i++)
-        process_settle(family->processes->pdata[i]);
+    settle(family);
 }

@@ -18,9 +18,9 @@ enum {
 
 static bool is_network_type(const char *type)
 {
-    static const char *const prefixes[] = {"nfs",   "lustre", "gpfs", "beegfs", "ceph",
-                                           "cifs",  "smb",    "panfs", "wekafs", "pvfs2",
-                                           "fuse.", "dvs",    "9p",   "virtiofs"};
+    static const char *const prefixes[] = {"nfs",   "lustre", "gpfs",  "beegfs",  "ceph",
+                                           "cifs",  "smb",    "panfs", "wekafs",  "pvfs2",
+                                           "fuse.", "dvs",    "9p",    "virtiofs"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
         if (g_str_has_prefix(type, prefixes[i]))
             return true;

@@ -16,6 +16,8 @@ static const double NOTABLE_SHARE = 0.05;
 static const double WALK_SHARE_OF_TIME = 0.005;
 static const double WALK_CREDIT_SECONDS = 0.2;
 
+static const double LONGEST_SPAWN_SECONDS = 0.005;
+
 static bool may_have_changed(const Family *family)
 {
     for (guint i = 0; i < family->processes->len; i++) {
@@ -48,6 +50,13 @@ static MemoryLevel sample_cgroup(Memory *memory, const Family *family, double fi
     return (MemoryLevel){now.used + passed_peak(&before, &now, file_bytes), now.cache};
 }
 
+/* Between vfork() and exec, a child shows all of its parent's memory as its own. */
+static bool may_be_borrowing(const Process *process)
+{
+    return process->appeared && process->stat.forked_only &&
+           process->total[TALLY_CPU] < LONGEST_SPAWN_SECONDS;
+}
+
 static double resident_bytes(const Process *process)
 {
     return process->resident.anonymous + process->resident.shared;
@@ -58,7 +67,8 @@ static double proportional_bytes(const Process *process)
 {
     g_auto(KernelFile) file = {0};
     FileText content;
-    if (!kernel_file_read(&file, &content, "/proc/%d/smaps_rollup", process->pid))
+    if (may_be_borrowing(process) ||
+        !kernel_file_read(&file, &content, "/proc/%d/smaps_rollup", process->pid))
         return 0;
     const double bytes =
         1024 * (keyed_number(content.text, "Pss_Anon") + keyed_number(content.text, "Pss_Shmem") +
@@ -91,6 +101,8 @@ static double sample_processes(Memory *memory, const Family *family, double seco
     for (guint i = 0; i < family->processes->len; i++) {
         Process *process = family->processes->pdata[i];
         process_read_memory(process);
+        if (may_be_borrowing(process))
+            continue;
         const Resident *resident = &process->resident;
         sum += resident_bytes(process);
         largest = MAX(largest, resident_bytes(process));

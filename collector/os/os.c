@@ -25,7 +25,7 @@ typedef struct {
     CpuTime *cpu_time;
     Memory memory;
     double file_bytes[DIRECTION_COUNT]; /* so far */
-    int columns[METRIC_COUNT]; /* of the whole step; -1 until there is a value */
+    int columns[METRIC_COUNT];          /* of the whole step; -1 until there is a value */
     bool has_schedstat, has_migrations, has_numa;
     bool suspended;
     unsigned samples, facts_due, dropped;
@@ -141,7 +141,8 @@ static double sample_io(Os *os, double seconds)
         file_io_add(&io, process, os->mounts);
     }
     for (Direction d = 0; d < DIRECTION_COUNT; d++) {
-        /* A task that has been reaped is gone from /proc, so the launcher gives totals at the end. */
+        /* A task that has been reaped is gone from /proc, so the launcher gives totals at the end.
+         */
         const double reported = record_number(os->step->record, directions[d].total);
         io.bytes[d] = fmax(io.bytes[d], reported - os->file_bytes[d]);
         os->file_bytes[d] += io.bytes[d];
@@ -163,7 +164,8 @@ static void sample_memory(Os *os, double file_bytes, double seconds)
     put(os, METRIC_MEMORY_USED, level.used);
     put(os, METRIC_MEMORY_CACHE, level.cache);
     if (os->has_numa)
-        put(os, METRIC_MEMORY_REMOTE, placement_sample(os->family, os->step->topology, os->samples));
+        put(os, METRIC_MEMORY_REMOTE,
+            placement_sample(os->family, os->step->topology, os->samples));
 }
 
 static void set_facts(const Os *os)

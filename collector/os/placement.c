@@ -52,7 +52,8 @@ bool placement_pick_pages(const char *maps, guintptr *addresses, int count)
     guintptr skipped = 0;
     for (int i = 0; i < count; i++) {
         /* At random within its stride, or pages that alternate between domains could alias. */
-        const guintptr offset = (guintptr)i * stride + (guintptr)(g_random_double() * (double)stride);
+        const guintptr offset =
+            (guintptr)i * stride + (guintptr)(g_random_double() * (double)stride);
         for (; offset - skipped >= range->length; range++)
             skipped += range->length;
         addresses[i] = (range->start + offset - skipped) & ~((guintptr)getpagesize() - 1);

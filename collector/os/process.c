@@ -64,6 +64,7 @@ static void read_io(Process *process)
 void process_read(Process *process)
 {
     process->ran = process->reaped_child = process->touched_memory = false;
+    process->appeared = !process->stat.state;
     struct timespec clock;
     if (clock_gettime(process->clock, &clock) != 0) {
         process->gone = true;
@@ -71,7 +72,7 @@ void process_read(Process *process)
     }
     const double cpu = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
     const double used = fdim(cpu, process->total[TALLY_CPU]);
-    if (cpu != process->total[TALLY_CPU] || !process->stat.state) {
+    if (cpu != process->total[TALLY_CPU] || process->appeared) {
         if (!read_stat(process)) {
             process->gone = true;
             return;
@@ -103,6 +104,15 @@ void process_settle(Process *process)
         process->old_debt[t] = fdim(process->debt[t], gain);
         process->debt[t] = 0;
         process->counted[t] = process->total[t];
+    }
+}
+
+void process_collect_debt(Process *debtor, Process *payer)
+{
+    for (Tally t = TALLY_CHILD_CPU; t < TALLY_COUNT; t++) {
+        const double paid = MIN(debtor->old_debt[t], payer->change[t]);
+        debtor->old_debt[t] -= paid;
+        payer->change[t] -= paid;
     }
 }
 

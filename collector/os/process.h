@@ -48,13 +48,13 @@ typedef struct {
     ProcStat stat;
     Threads threads;
     Resident resident;
-    double remote_share; /* of its pages; NAN until placement.h has looked */
-    bool io_known;       /* a process can hide its I/O from its owner */
+    double remote_share;              /* of its pages; NAN until placement.h has looked */
+    bool io_known;                    /* a process can hide its I/O from its owner */
     bool uses_files[DIRECTION_COUNT]; /* when file_io.h last looked at its descriptors */
 
     /* In the last interval. */
     double change[TALLY_COUNT];
-    bool ran, reaped_child, touched_memory, gone;
+    bool appeared, ran, reaped_child, touched_memory, gone;
 
     double total[TALLY_COUNT], counted[TALLY_COUNT];
     double debt[TALLY_COUNT], old_debt[TALLY_COUNT];
@@ -71,6 +71,9 @@ void process_free(Process *process);
 void process_read(Process *process);
 void process_bequeath(const Process *process, Process *heir);
 void process_settle(Process *process);
+
+/* After settling: takes what the debtor still owes out of another's change. */
+void process_collect_debt(Process *debtor, Process *payer);
 
 /* Brings resident up to date. */
 void process_read_memory(Process *process);

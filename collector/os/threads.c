@@ -176,6 +176,7 @@ void threads_list_children(const Threads *threads, long newest_id, GArray *pids)
         thread->listed_at = newest_id;
         /* Twice, since a child has its id a moment before it is in the list. */
         if (thread->run > 0 && thread->listings++ < 2)
-            kernel_file_read_ids(&thread->children_file, pids, "/proc/%d/task/%d/children", threads->pid, thread->tid);
+            kernel_file_read_ids(&thread->children_file, pids, "/proc/%d/task/%d/children",
+                                 threads->pid, thread->tid);
     }
 }

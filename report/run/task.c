@@ -28,8 +28,9 @@ static void describe(Collector *collector, const Bitmap *cpus, const Binding *bi
 {
     g_autofree char *list = NULL;
     hwloc_bitmap_list_asprintf(&list, cpus);
-    g_autofree char *decision = g_strdup_printf("tasks left alone (%s)%s", binding->tasks_left_alone,
-                                                pinned ? "; OpenMP threads bound to cores" : "");
+    g_autofree char *decision =
+        g_strdup_printf("tasks left alone (%s)%s", binding->tasks_left_alone,
+                        pinned ? "; OpenMP threads bound to cores" : "");
     collector_send_fact(collector, FACT_JOB_CPUS, list);
     collector_send_fact(collector, FACT_STEP_CPUS, list);
     collector_send_count(collector, FACT_JOB_CPU_COUNT, hwloc_bitmap_weight(cpus));

@@ -77,6 +77,7 @@ sizes() {
 }
 
 trap stop_nperf_cluster EXIT
+# shellcheck disable=SC2119
 CLUSTER_NODE_SIZE="Sockets=1 CoresPerSocket=32 ThreadsPerCore=1" CLUSTER_TASK=task/none \
     CLUSTER_CONF="AcctGatherProfileType=acct_gather_profile/hdf5" start_nperf_cluster
 

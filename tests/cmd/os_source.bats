@@ -28,6 +28,12 @@ measure() {
     within "$(value total cpu_busy cpu "$cpu")" "$spent" 0.1
 }
 
+@test "a child that outlives its parent by a moment counts once" {
+    echo "'$LOAD' spin 0.4 rest 0.25 & sleep 0.6" >parent.sh
+    "${NPERF_RUN[@]}" -- sh -c 'sh parent.sh | cat; sleep 0.3'
+    within "$(value total cpu_busy)" 0.42 0.12
+}
+
 @test "a daemon counts while it runs" {
     measure sh -c "'$LOAD' daemon 0.5 | cat"
     within "$(value total cpu_busy)" 0.5 0.08
@@ -57,6 +63,11 @@ measure() {
     within "$(value max memory_used)" 80e6 0.12
 }
 
+@test "a large process that spawns others counts once" {
+    measure "$LOAD" hold 80 spawn 0.8
+    within "$(value max memory_used)" 80e6 0.08
+}
+
 @test "a peak between two samples is caught" {
     "${NPERF_RUN[@]}" --set interval=1 -- "$LOAD" peak 60 rest 1.2
     within "$(value max memory_used)" 60e6 0.08
@@ -72,6 +83,14 @@ measure() {
     measure sh -c 'dd if=/dev/zero of=zeros bs=1M count=30 conv=fsync status=none; true'
     within "$(value total io_write)" $((30 << 20)) 0.05
     between "$(value max memory_used)" 0 8e6
+}
+
+@test "a writer that waits for the disk shows I/O wait" {
+    [ "$(stat -f -c %T .)" != tmpfs ] || skip "the test's folder is in memory"
+    run -124 measure timeout 1 dd if=/dev/zero of=zeros bs=4k oflag=dsync
+    asleep=$(bc <<<"$(value duration) - $(value total cpu_busy) - $(value total runqueue_wait)")
+    between "$asleep" 0.4 2 || skip "this disk keeps nobody waiting"
+    within "$(value total io_wait)" "$asleep" 0.6
 }
 
 @test "pipes and devices are no I/O" {

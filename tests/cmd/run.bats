@@ -59,7 +59,7 @@ setup() {
 @test "Ctrl-C at a terminal reaches the command once" {
     # shellcheck disable=SC2016
     echo '$SIG{INT} = sub { $n++ }; open F, ">started"; sleep 20; select undef, undef, undef, 0.2;
-        print "interrupts: $n\n"' >count.pl
+        print "interrupts: $n"' >count.pl
     { soon test -e started && sleep 0.1 && printf '\003' && sleep 0.5; } |
         SHELL=/bin/bash script -qec "exec ${NPERF_RUN[*]@Q} -- perl count.pl" /dev/null >screen
     grep -q 'interrupts: 1' screen

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -81,6 +82,16 @@ static void run_brief_children(double seconds)
     }
 }
 
+static void spawn_others(double seconds)
+{
+    char name[] = "true";
+    pid_t child;
+    for (const gint64 end = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+         g_get_monotonic_time() < end; wait(NULL))
+        g_assert_cmpint(posix_spawnp(&child, name, NULL, NULL, (char *[]){name, NULL}, environ), ==,
+                        0);
+}
+
 static void start_daemon(double seconds)
 {
     if (fork() == 0) {
@@ -137,9 +148,18 @@ static const struct {
     const char *name;
     void (*act)(double amount);
 } actions[] = {
-    {"team", set_team},       {"spin", spin},   {"rest", rest},         {"pool", start_pool},
-    {"brief", run_brief_children}, {"hold", hold},   {"peak", hold_briefly}, {"share", share},
-    {"daemon", start_daemon}, {"fork", fork_copies}, {"stop", stop_self},
+    {"team", set_team},
+    {"spin", spin},
+    {"rest", rest},
+    {"pool", start_pool},
+    {"brief", run_brief_children},
+    {"hold", hold},
+    {"peak", hold_briefly},
+    {"share", share},
+    {"daemon", start_daemon},
+    {"fork", fork_copies},
+    {"stop", stop_self},
+    {"spawn", spawn_others},
 };
 
 int main(int argc, char **argv)

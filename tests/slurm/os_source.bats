@@ -65,7 +65,6 @@ need_cgroups() {
 }
 
 @test "scontrol suspend shows as suspended, not as waiting for I/O" {
-    need_cgroups
     job=$(submit "$OPTION" --wrap "touch began; while [ ! -e resumed ]; do sleep 0.1; done")
     eventually test -e "$WORK/began"
     as_admin scontrol suspend "$job"

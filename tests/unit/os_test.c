@@ -119,10 +119,9 @@ static void test_cgroup_v1(void)
                "total_shmem 200\n");
     write_file("with blank" STEP "/memory.usage_in_bytes", "1800\n");
     write_file("with blank" STEP "/memory.max_usage_in_bytes", "9000\n");
-    g_autoptr(Cgroup) cgroup =
-        cgroup_new("6:freezer:" STEP "\n4:memory:/outer" STEP "/task_0\n2:cpu,cpuacct:" STEP
-                   "/task_0\n0::/\n",
-                   "6:freezer:/\n4:memory:/outer\n2:cpu,cpuacct:/\n0::/\n", mounts);
+    g_autoptr(Cgroup) cgroup = cgroup_new(
+        "6:freezer:" STEP "\n4:memory:/outer" STEP "/task_0\n2:cpu,cpuacct:" STEP "/task_0\n0::/\n",
+        "6:freezer:/\n4:memory:/outer\n2:cpu,cpuacct:/\n0::/\n", mounts);
     assert_sample_step(cgroup);
 }
 
