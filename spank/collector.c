@@ -25,10 +25,12 @@ static void give_up(Collector *collector, const char *reason)
     collector->failed = true;
 }
 
-/* A slurmd that is not root has no privilege to lose. */
 static int resolve_files(const Settings *settings, char command[PATH_MAX], char config[PATH_MAX],
                          Message *message)
 {
+    if (access(settings->collect_command, X_OK) < 0)
+        return message_fail(message, "cannot run %s: %m", settings->collect_command);
+    /* A slurmd that is not root has no privilege to lose. */
     if (geteuid() != 0) {
         memcpy(command, settings->collect_command, PATH_MAX);
         memcpy(config, settings->config, PATH_MAX);

@@ -66,7 +66,7 @@ script() {
 
 @test "a collector that is missing or cannot run costs one line" {
     set_plugin_arguments collect_command=/no/such/program
-    step_says "no record: cannot find /no/such/program: No such file or directory"
+    step_says "no record: cannot run /no/such/program: No such file or directory"
     set_plugin_arguments collect_command=/bin/false
     step_says "no record: the collector ended early"
 }
