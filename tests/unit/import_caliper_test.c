@@ -135,12 +135,12 @@ static void test_damage(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/caliper/kernel", test_kernel);
     g_test_add_func("/caliper/topdown-dialects", test_topdown_dialects);
     g_test_add_func("/caliper/ranks-and-units", test_ranks_and_units);
     g_test_add_func("/caliper/random-trees", test_random_trees);
     g_test_add_func("/caliper/every-cut-is-noticed", test_every_cut_is_noticed);
     g_test_add_func("/caliper/damage", test_damage);
-    return g_test_run();
+    return run_with_scratch_folder();
 }

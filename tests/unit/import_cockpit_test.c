@@ -138,11 +138,11 @@ static void test_damage(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/clustercockpit/job", test_job);
     g_test_add_func("/clustercockpit/flops", test_flops);
     g_test_add_func("/clustercockpit/shared-node", test_shared_node);
     g_test_add_func("/clustercockpit/random-lengths", test_random_lengths);
     g_test_add_func("/clustercockpit/damage", test_damage);
-    return g_test_run();
+    return run_with_scratch_folder();
 }

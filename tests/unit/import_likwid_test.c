@@ -255,7 +255,7 @@ static void test_fields(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/likwid/run", test_run);
     g_test_add_func("/likwid/impossible-counts", test_impossible_counts);
     g_test_add_func("/likwid/unknown-events", test_unknown_events);
@@ -268,5 +268,5 @@ int main(int argc, char **argv)
     g_test_add_func("/likwid/random-runs", test_random_runs);
     g_test_add_func("/likwid/mutations", test_mutations);
     g_test_add_func("/input/fields", test_fields);
-    return g_test_run();
+    return run_with_scratch_folder();
 }

@@ -4,16 +4,35 @@
 
 #include "report/import/import.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
 #define assert_near(actual, expected)                                                              \
     g_assert_cmpfloat_with_epsilon(actual, expected, 1e-5 * fabs((double)(expected)) + 1e-12)
 
-/* Needs G_TEST_OPTION_ISOLATE_DIRS, which removes the folder after each test. */
+static char *scratch_folder;
+
+static inline int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                               int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+/* g_test_run(), in a scratch folder that it removes afterwards. */
+static inline int run_with_scratch_folder(void)
+{
+    scratch_folder = g_dir_make_tmp("nperf-import-XXXXXX", NULL);
+    g_assert_nonnull(scratch_folder);
+    const int status = g_test_run();
+    g_assert_cmpint(nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), ==, 0);
+    return status;
+}
+
+/* Writes the file and returns its path, which lasts until exit. */
 static inline const char *scratch_file(const char *name, const char *text)
 {
-    g_autofree char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
+    g_autofree char *path = g_build_filename(scratch_folder, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
     g_unlink(path);
@@ -126,7 +145,7 @@ static inline void survive_mutations(const char *name, const char *sample, const
         const char *file = scratch_file(name, text->str);
         g_autoptr(GError) error = NULL;
         g_autoptr(GPtrArray) jobs = try_import((const char *[]){path ? path : file, NULL}, &error);
-        g_assert_true(jobs || strstr(error->message, g_get_user_cache_dir()));
+        g_assert_true(jobs || strstr(error->message, scratch_folder));
         ++*(jobs ? &read : &refused);
     }
     g_assert_cmpuint(read, >, 0);
