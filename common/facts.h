@@ -35,6 +35,9 @@
 #define FACT_STEP_OPTIONS "step.options"
 #define FACT_STEP_EXIT "step.exit" /* the worst task's code, 128 + N for signal N */
 #define FACT_STEP_MOST_RESIDENT "step.most_resident" /* the largest process's peak */
+/* Bytes of all tasks, as wait() reports them. */
+#define FACT_STEP_STORAGE_READ "step.storage_read"
+#define FACT_STEP_STORAGE_WRITTEN "step.storage_written"
 #define FACT_STEP_COMPLETE "step.complete" /* "1" unless the step runs or its collector died */
 
 /* One set of CPUs a task, with ";" between them. */

@@ -5,12 +5,13 @@ set -euo pipefail
 
 build=(gcc make libc6-dev pkgconf libglib2.0-dev libhdf5-dev libhwloc-dev libxml2-dev
     libjansson-dev libsqlite3-dev zlib1g-dev libzydis-dev libelf-dev)
-tests=(bats jq bc time hdf5-tools libxml2-utils hwloc-nox iproute2 procps util-linux
+tests=(bats jq sqlite3 mariadb-server-core mariadb-client-core
+    bc time hdf5-tools libxml2-utils hwloc-nox iproute2 procps util-linux
     openmpi-bin libopenmpi-dev libpmix-dev libopenblas-dev gfortran clang
     python3 python3-h5py python3-numpy python3-scipy chromium lammps gromacs gromacs-data hpcc)
 lint=(clang-format clang-tidy shellcheck)
-slurm=(slurmd slurmctld slurm-client slurm-wlm-basic-plugins slurm-wlm-hdf5-plugin libslurm-dev
-    munge)
+slurm=(slurmd slurmctld slurmdbd slurm-client slurm-wlm-basic-plugins slurm-wlm-hdf5-plugin
+    libslurm-dev munge)
 
 is_installed() {
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
@@ -41,9 +42,9 @@ disable_new_services() {
     local package
     for package in "$@"; do
         case $package in
-        slurmd | slurmctld | slurmdbd | munge | mariadb-server)
-            as_root find /etc/systemd/system -type l -name "${package%-server}.service" -delete
-            as_root update-rc.d "${package%-server}" disable >/dev/null 2>&1 || true
+        slurmd | slurmctld | slurmdbd | munge )
+            as_root find /etc/systemd/system -type l -name "$package.service" -delete
+            as_root update-rc.d "$package" disable >/dev/null 2>&1 || true
             ;;
         esac
     done

@@ -137,7 +137,7 @@ static void derive_ecm(Part *part, const Course *course, const Roofs *roofs)
         .l2_bandwidth = counted(part, METRIC_L2_BANDWIDTH),
         .l3_bandwidth = counted(part, METRIC_L3_BANDWIDTH),
         .memory_bandwidth =
-            counted(part, METRIC_MEMORY_BANDWIDTH) / counted_channel_share(course->main),
+            counted_channel_share(course->main) < 1 ? NAN : counted(part, METRIC_MEMORY_BANDWIDTH),
         .cores = roofs->cores_in_use,
         .domains = roofs->domains_in_use,
     };

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/groups.h"
 
-#include <stdlib.h>
-
 const char *digest_step(const Digest *digest)
 {
     return digest->step;
@@ -35,26 +33,13 @@ GPtrArray *digests_group(const GPtrArray *digests, DigestKey key)
     return groups;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static int compare_starts(const void *a, const void *b)
 {
-    return compare_numbers(&(*(Digest *const *)a)->start, &(*(Digest *const *)b)->start);
+    const double x = (*(Digest *const *)a)->start, y = (*(Digest *const *)b)->start;
+    return (x > y) - (x < y);
 }
 
 void digests_sort_by_start(GPtrArray *digests)
 {
     g_ptr_array_sort(digests, compare_starts);
-}
-
-double median(double *values, size_t count)
-{
-    if (count == 0)
-        return NAN;
-    qsort(values, count, sizeof *values, compare_numbers);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

@@ -15,6 +15,3 @@ const char *digest_region(const Digest *digest);
 GPtrArray *digests_group(const GPtrArray *digests, DigestKey key);
 
 void digests_sort_by_start(GPtrArray *digests);
-
-/* Reorders the values. NAN if there are none. */
-double median(double *values, size_t count);

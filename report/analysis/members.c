@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/members.h"
 
-#include "report/analysis/groups.h"
+#include "common/median.h"
 #include "report/patterns/classify.h"
 
 #include <string.h>
@@ -131,7 +131,7 @@ static void mark_outliers(const Analysis *analysis)
     g_autofree double *times = g_new(double, members->len);
     for (guint m = 0; m < members->len; m++)
         times[m] = ((const Part *)members->pdata[m])->elapsed;
-    const double usual = median(times, members->len);
+    const double usual = median_of(times, members->len);
     for (guint m = 0; m < members->len; m++) {
         Part *member = members->pdata[m];
         const PatternInfo *verdict = part_verdict(member)->pattern;

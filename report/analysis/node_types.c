@@ -32,6 +32,11 @@ void node_types_free(NodeTypes *types)
     g_free(types);
 }
 
+Catalog *node_types_catalog(const NodeTypes *types)
+{
+    return types->catalog;
+}
+
 static int node_cores(const Record *record)
 {
     return (int)fmin(fmax(record_number(record, FACT_NODE_CORES), 0), RECORD_MAX_CPUS);

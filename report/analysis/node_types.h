@@ -11,6 +11,8 @@ typedef struct node_types NodeTypes;
 NodeTypes *node_types_new(const Config *config, const char *forced, GError **error);
 void node_types_free(NodeTypes *types);
 
+Catalog *node_types_catalog(const NodeTypes *types);
+
 /* The forced machine; or else one made of the record's own ceilings; or the one that it names; or
  * the one that matches its CPU. NULL if there is none, and then *error is set only if a damaged
  * machine file may be the cause. The machine lives as long as types. */

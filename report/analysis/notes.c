@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/notes.h"
 
+#include "common/median.h"
 #include "common/units.h"
-#include "report/analysis/groups.h"
 
 #include <string.h>
 
@@ -183,7 +183,7 @@ static void compare_nodes(const Analysis *analysis, const Course *course)
             g_array_append_val(speeds, speed.speed);
         }
     }
-    const double usual = median((double *)(void *)speeds->data, speeds->len);
+    const double usual = median_of((double *)(void *)speeds->data, speeds->len);
     if (speeds->len < LEAST_PEERS || !(usual > 0))
         g_array_set_size(summary->node_speeds, 0);
     Names slow = {0};

@@ -57,6 +57,13 @@ static RankedCore *cores_by_domain(const Node *node, const double *work)
     return cores;
 }
 
+/* LIKWID's groups leave out a socket's last channels, and so those of its last NUMA domains. */
+static double counted_share_of(const Digest *digest, int domain)
+{
+    const int in_socket = MAX(digest->domains / MAX(digest->machine->sockets, 1), 1);
+    return CLAMP(counted_channel_share(digest) * in_socket - domain % in_socket, 0, 1);
+}
+
 /* The cores are sorted by domain. */
 static double sum_over_domains(const Digest *digest, CeilingKind kind, const RankedCore *cores,
                                int count)
@@ -71,7 +78,9 @@ static double sum_over_domains(const Digest *digest, CeilingKind kind, const Ran
         if (end < count && cores[end].domain == cores[first].domain)
             continue;
         const double ceiling = machine_ceiling(machine, kind, end - first);
-        sum += ceiling > most ? most : ceiling;
+        const double counted =
+            kind == CEILING_MEMORY ? counted_share_of(digest, cores[first].domain) : 1;
+        sum += counted * (ceiling > most ? most : ceiling);
         first = end;
     }
     return sum;
@@ -98,9 +107,8 @@ static void add_node(Roofs *roofs, const Course *course, const Node *node, Windo
     }
     g_autofree double *work = in_use < allocated ? node_core_work(course, node, window) : NULL;
     g_autofree RankedCore *cores = cores_by_domain(node, work);
-    const double channels = counted_channel_share(digest);
-    roofs->allocated_memory +=
-        channels * sum_over_domains(digest, CEILING_MEMORY, cores, allocated);
+
+    roofs->allocated_memory += sum_over_domains(digest, CEILING_MEMORY, cores, allocated);
     roofs->most_memory += machine_ceiling(digest->machine, CEILING_MEMORY, digest->machine->cores);
     roofs->most_flops += 2 * machine_ceiling(digest->machine, CEILING_FLOPS_DP, allocated);
     if (in_use < allocated) {
@@ -110,9 +118,7 @@ static void add_node(Roofs *roofs, const Course *course, const Node *node, Windo
     for (int c = 0; c < in_use; c++)
         roofs->domains_in_use += c == 0 || cores[c].domain != cores[c - 1].domain;
     for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++) {
-        if (kind == CEILING_MEMORY)
-            roofs->in_use[kind] += channels * sum_over_domains(digest, kind, cores, in_use);
-        else if (kind == CEILING_L3)
+        if (kind == CEILING_MEMORY || kind == CEILING_L3)
             roofs->in_use[kind] += sum_over_domains(digest, kind, cores, in_use);
         else
             roofs->in_use[kind] += machine_ceiling(digest->machine, kind, in_use);

@@ -54,7 +54,7 @@ static const char *describe(const Case *c, Confidence *confidence)
 static bool detect(Case *c, Finding *finding)
 {
     finding->evidence = describe(c, &finding->confidence);
-    if (!finding->evidence)
+    if (!finding->evidence || c->all_useful * c->cores < c->measured->roofs.cores_in_use / 2.0)
         return false;
     g_autoptr(GString) advice = g_string_new("This is usual for complex code, and it scales with "
                                              "more cores. For more speed, profile the hottest "

@@ -29,7 +29,8 @@ static void advise(const Case *c, Finding *finding)
         const int threads_a_core = c->course->cpus / c->course->cores;
         finding->advice =
             "Ask for the cores that the program uses, or tell it to use more threads.";
-        finding->paste = say(c, "--ntasks=%d --cpus-per-task=%d", tasks,
+        if (digest_fact(c->course->main, FACT_STEP_TASKS))
+finding->paste = say(c, "--ntasks=%d --cpus-per-task=%d", tasks,
                              (needed + tasks - 1) / tasks * threads_a_core);
     } else {
         finding->advice =
@@ -40,12 +41,13 @@ static void advise(const Case *c, Finding *finding)
 
 static bool detect(Case *c, Finding *finding)
 {
-    if (c->idle <= 0 || memory_is_saturated(c))
+    /* Counters see user mode only, and take time in the kernel for idle. */
+    const bool counted = is_counted(c, METRIC_CPU_UTILIZATION);
+    if (c->idle <= (counted ? limit(c, "idle.counted") : 0) || memory_is_saturated(c))
         return false;
     finding->weight = c->idle;
     c->idle = 0;
-    /* Counters see user mode only, and take time in the kernel for idle. */
-    finding->confidence = is_counted(c, METRIC_CPU_UTILIZATION) ? CONFIDENCE_LOW : CONFIDENCE_HIGH;
+    finding->confidence = counted ? CONFIDENCE_LOW : CONFIDENCE_HIGH;
     finding->evidence = say(c, "On average %.2f of %d core%s in use.", busy_cores(c),
                             c->course->cores, c->course->cores == 1 ? " was" : "s were");
     advise(c, finding);

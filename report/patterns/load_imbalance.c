@@ -9,6 +9,13 @@ static bool threads_may_roam(const Case *c)
            !(value(c, METRIC_ACTIVE_THREADS) > balance->workers - 0.5);
 }
 
+/* Flops stand for useful work only where the cores are busy and were counted throughout. */
+static bool flops_are_incidental(const Case *c)
+{
+    return c->measured->balance.kind == WORK_FLOPS &&
+           (c->idle > 0.5 || c->part->figures[METRIC_FLOP_RATE].note);
+}
+
 static bool detect(Case *c, Finding *finding)
 {
     static const char *const measures[] = {"useful time", "flops", "CPU time", "CPU time"};
@@ -17,7 +24,7 @@ static bool detect(Case *c, Finding *finding)
     const Balance *spread = &c->measured->balance;
     const double balance = value(c, METRIC_LOAD_BALANCE);
     if (!(balance <= limit(c, "load-imbalance.balance")) || memory_is_saturated(c) ||
-        threads_may_roam(c))
+        threads_may_roam(c) || flops_are_incidental(c))
         return false;
     /* Counters alone take waiting for work. */
     if (spread->kind == WORK_FLOPS && isnan(value(c, METRIC_WAIT_SHARE))) {

@@ -32,18 +32,32 @@ static const char *describe_rate(const Case *c)
         quantity(c->part->ceilings[CEILING_MEMORY], "B/s").text, cores, cores == 1 ? "" : "s");
 }
 
+/* Too few to saturate their NUMA domains: a small part of each, or a small virtual machine. */
+static bool has_few_cores(const Case *c)
+{
+    const Machine *machine = c->part->machine;
+    const Roofs *roofs = &c->measured->roofs;
+    const double few = limit(c, "memory-bandwidth.few_cores");
+    const double a_domain = (double)roofs->cores_in_use / roofs->domains_in_use;
+    return machine && a_domain <= few && (a_domain < machine_domain_cores(machine) || machine->cores <= few);
+}
+
 static bool detect_by_rate(Case *c, Finding *finding)
 {
     const double share = value(c, METRIC_MEMORY_ROOF_SHARE);
-    if (!(share >= limit(c, "memory-bandwidth.roof_share")))
+    const bool few = has_few_cores(c);
+    if (!(share >=
+          limit(c, few ? "memory-bandwidth.few_cores_roof_share" : "memory-bandwidth.roof_share")))
         return false;
     const Figure *figure = &c->part->figures[METRIC_MEMORY_BANDWIDTH];
     /* Declared bytes that exceed the roof came from a cache. */
     if (figure->origin == ORIGIN_DECLARED && share > 1.1)
         return false;
+    const bool counted_in_full =
+        !c->course->from_misses && counted_channel_share(c->course->main) == 1;
     const bool sure =
         share >= limit(c, "memory-bandwidth.sure_roof_share") &&
-        (figure->origin == ORIGIN_COUNTER ? !c->course->from_misses
+        (figure->origin == ORIGIN_COUNTER ? counted_in_full
                                           : code_share(c, METRIC_TIME_STREAM) >= 0.75);
     finding->weight = take_useful(c, 1);
     finding->confidence = sure ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
@@ -66,9 +80,25 @@ static bool detect_by_loops(Case *c, Finding *finding)
     return true;
 }
 
+/* A profile without ceilings: slots that wait for memory, while the kernel moves a lot of it. */
+static bool detect_by_slots(Case *c, Finding *finding)
+{
+    const double slots = value(c, METRIC_TOPDOWN_MEMORY);
+    if (!isnan(value(c, METRIC_MEMORY_ROOF_SHARE)) ||
+        !(slots >= limit(c, "memory-bandwidth.slots")) ||
+        !(value(c, METRIC_MEMORY_BANDWIDTH) >=
+          limit(c, "memory-bandwidth.bytes_a_core") * c->cores))
+        return false;
+    finding->weight = take_useful(c, 1);
+    finding->confidence = CONFIDENCE_LOW;
+    finding->evidence = say(c, "%s of the cores' issue slots wait for data while %s are moved.",
+                            percent(slots).text, shown(c, METRIC_MEMORY_BANDWIDTH).text);
+    return true;
+}
+
 static bool detect(Case *c, Finding *finding)
 {
-    if (!detect_by_rate(c, finding) && !detect_by_loops(c, finding))
+    if (!detect_by_rate(c, finding) && !detect_by_loops(c, finding) && !detect_by_slots(c, finding))
         return false;
     finding->paste = fewer_tasks(c);
     finding->advice =

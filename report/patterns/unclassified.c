@@ -13,6 +13,9 @@ static const char *advise(const Case *c)
 {
     const bool has_rate =
         !isnan(value(c, METRIC_FLOP_RATE)) || !isnan(value(c, METRIC_MEMORY_BANDWIDTH));
+    if (c->part->figures[METRIC_MEMORY_BANDWIDTH].origin == ORIGIN_DECLARED)
+        return "This is a profile of the program's own. \"nperf compare\" sets its kernels beside "
+               "those of other runs, and --machine puts them under a node type's ceilings.";
     if (has_rate && !c->part->machine)
         return "Name the node type with --machine, or measure one with \"nperf machine measure\".";
     if (value(c, METRIC_CPU_SYSTEM) > value(c, METRIC_CPU_BUSY) / 2)
