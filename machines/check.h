@@ -40,7 +40,7 @@ typedef struct {
     bool disturbed;
 } Check;
 
-/* Takes some 20 s, and all the cores of the bench. progress may be NULL. */
+/* Takes some 15 s, and all the cores of the bench. progress may be NULL. */
 Check *check_run(Bench *bench, const Machine *machine, Progress *progress, GError **error);
 void check_free(Check *check);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Check, check_free)

@@ -124,7 +124,8 @@ bool ecm_decompose(const Machine *machine, const EcmRates *rates, EcmDecompositi
         return false;
     const Level *levels = machine->levels;
     const double loads_per_cycle = levels[LEVEL_L1].loads_per_cycle;
-    const double saturated = machine_ceiling(machine, CEILING_MEMORY, machine_domain_cores(machine));
+    const double saturated =
+        machine_ceiling(machine, CEILING_MEMORY, machine_domain_cores(machine));
 
     EcmTerms *shares = &result->shares;
     *shares = (EcmTerms){.compute = NAN};

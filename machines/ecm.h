@@ -12,8 +12,8 @@ typedef struct {
 
 /* What a loop does in one unit of work, usually the iterations for one cache line. */
 typedef struct {
-    double compute_cycles; /* T_OL: of the core, beside all transfers */
-    double load_cycles;    /* T_nOL: for loads from L1 */
+    double compute_cycles;        /* T_OL: of the core, beside all transfers */
+    double load_cycles;           /* T_nOL: for loads from L1 */
     Traffic traffic[LEVEL_COUNT]; /* that of L1 is not used */
 } Work;
 
@@ -45,9 +45,9 @@ double roofline_cycles(const Machine *machine, const Work *work, int cores, Leve
 
 /* What counters saw, summed over the cores in use; NAN where it was not measured. */
 typedef struct {
-    double cycles, loads;                                 /* a second */
+    double cycles, loads;                                /* a second */
     double l2_bandwidth, l3_bandwidth, memory_bandwidth; /* B/s */
-    double cores;                                         /* busy ones */
+    double cores;                                        /* busy ones */
     double domains; /* NUMA domains that they are in; 0 if they fill domain after domain */
 } EcmRates;
 

@@ -2,6 +2,7 @@
 #include "machines/kernels.h"
 
 #define UNROLLED _Pragma("GCC unroll 64")
+#define PREFETCH_DOUBLES (16 * LINE_DOUBLES)
 
 void clock_kernel(long repetitions)
 {

@@ -47,6 +47,13 @@ static inline bool neighbour_is_used(Neighbour at, int dimensions, bool box)
     return (dimensions == 3 || at.z == 0) && (box || at.x * at.x + at.y * at.y + at.z * at.z <= 1);
 }
 
+/* How many a stencil's kernel issues for each vector. The models assume perfect prefetching, but
+ * in the long loop of the 3D box the hardware's runs too little ahead. */
+static inline int prefetches(int dimensions, bool box)
+{
+    return box && dimensions == 3 ? 4 : 0;
+}
+
 /* A stencil's sweep over a grid that is taken as one long row. All but in[i +- 1] is aligned. */
 typedef struct {
     double *out;

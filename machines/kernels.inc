@@ -88,13 +88,21 @@ INLINED void NAMED(sweep)(const Sweep *given, int dimensions, bool box, bool var
     for (size_t i = 0; i < sweep.count; i += LANES) {
         const double *coefficient = sweep.coefficients + i;
         Doubles sums[3] = {0};
+        if (prefetches(dimensions, box)) {
+            const double *ahead = sweep.in + i + sweep.row + PREFETCH_DOUBLES;
+            __builtin_prefetch(ahead - sweep.plane);
+            __builtin_prefetch(ahead);
+            __builtin_prefetch(ahead + sweep.plane);
+            __builtin_prefetch(sweep.out + i + PREFETCH_DOUBLES);
+        }
         UNROLLED
         for (int point = 0; point < NEIGHBOURS; point++) {
             const Neighbour at = neighbour(point);
             if (!neighbour_is_used(at, dimensions, box))
                 continue;
             const double *in = sweep.in + i + at.z * sweep.plane + at.y * sweep.row + at.x;
-            sums[box ? at.x + 1 : 0] += (variable ? AT(coefficient) : constant) * *(const Unaligned *)in;
+            sums[box ? at.x + 1 : 0] +=
+                (variable ? AT(coefficient) : constant) * *(const Unaligned *)in;
             coefficient += variable ? sweep.stride : 0;
         }
         if (box)

@@ -181,10 +181,9 @@ static void add_ceilings(Machine *machine, const Bench *bench, const GPtrArray *
             const Test *test = best_test(tests, kind, g_array_index(counts, int, i));
             if (!test)
                 continue;
-            g_autofree char *source =
-                g_strdup_printf("measured: %s (%s)%s",
-                                test->flops ? "multiply-add" : LOOPS[test->loop].name,
-                                bench->kernels->name, caveat);
+            g_autofree char *source = g_strdup_printf(
+                "measured: %s (%s)%s", test->flops ? "multiply-add" : LOOPS[test->loop].name,
+                bench->kernels->name, caveat);
             machine_add_ceiling(machine, kind, test->probe.cores, test_rate(test), source);
         }
     }
@@ -245,8 +244,8 @@ static Machine *describe(const Bench *bench, const GPtrArray *tests)
 {
     const Machine *layout = bench->layout;
     g_autofree char *key = cpu_model_key(layout->cpu_model ? layout->cpu_model : "");
-    g_autofree char *name = g_strdup_printf("%s-%dc", g_ascii_isalnum(*key) ? key : "node",
-                                            layout->cores);
+    g_autofree char *name =
+        g_strdup_printf("%s-%dc", g_ascii_isalnum(*key) ? key : "node", layout->cores);
     Machine *machine = machine_new(name);
     machine->cpu_model = g_strdup(layout->cpu_model);
     machine->sockets = layout->sockets;

@@ -83,7 +83,9 @@ Work grid_work(const Grid *grid, const Machine *machine, int cores, int vector_b
 
     /* Once in each line, the load of a left or right neighbour straddles two and counts twice. */
     const int straddling = stencil->box ? points * 2 / 3 : 2;
-    const int loads = points * (stencil->variable ? 2 : 1) * LINE_BYTES / vector_bytes + straddling;
+    const int each_vector =
+        points * (stencil->variable ? 2 : 1) + prefetches(stencil->dimensions, stencil->box);
+    const int loads = each_vector * LINE_BYTES / vector_bytes + straddling;
     const double loads_per_cycle = machine->levels[LEVEL_L1].loads_per_cycle;
 
     Work work = {

@@ -73,8 +73,9 @@ static Bench *open_bench(GError **error)
     if (!bench)
         return NULL;
     if (inside_slurm_job() && !job_has_node(bench)) {
-        error_set(error, "this Slurm job does not have the whole node, and a benchmark would slow "
-                         "the others on it; use: srun --exclusive --cpu-bind=none nperf machine ...");
+        error_set(error,
+                  "this Slurm job does not have the whole node, and a benchmark would slow "
+                  "the others on it; use: srun --exclusive --cpu-bind=none nperf machine ...");
         return NULL;
     }
     if (!bench_has_node(bench))
@@ -108,7 +109,8 @@ static bool measure(const Invocation *invocation, Catalog *catalog, GError **err
         fputs(text->str, stderr);
     } else {
         machine->path = machine_keep(machine, error);
-        if (!machine->path || !write_bytes(invocation, machine_bytes(invocation, machine, false), error))
+        if (!machine->path ||
+            !write_bytes(invocation, machine_bytes(invocation, machine, false), error))
             return false;
     }
     const Machine *used = machine_for_bench(catalog, bench);
@@ -257,10 +259,11 @@ const Command machine_command = {
     .name = "machine",
     .operands = "measure|show|list|check [NAME|FILE]",
     .summary = "Measure this node's ceilings, show and list node types, or check a node",
-    .examples = "  nperf machine measure                keep this node's ceilings for your reports\n"
-                "  srun --exclusive --cpu-bind=none nperf machine measure -o node.xml\n"
-                "  nperf machine show icelake-8360y     its ceilings and their sources\n"
-                "  nperf machine check -o check.html    stencils against the Roofline and ECM\n",
+    .examples =
+        "  nperf machine measure                keep this node's ceilings for your reports\n"
+        "  srun --exclusive --cpu-bind=none nperf machine measure -o node.xml\n"
+        "  nperf machine show icelake-8360y     its ceilings and their sources\n"
+        "  nperf machine check -o check.html    stencils against the Roofline and ECM\n",
     .takes = TAKES_STORE | TAKES_MACHINE | TAKES_OUTPUT | TAKES_FORMAT | TAKES_CSV,
     .run = machine_main,
 };

@@ -39,10 +39,9 @@ static void add_measurement(const Plot *plot, Point at, const Case *c)
     const char *class = case_deviates(c)                   ? "bad"
                         : c->outcome == OUTCOME_TRANSITION ? "neutral estimated"
                                                            : "good";
-    g_autofree char *tooltip =
-        g_strdup_printf("N=%zu on %s, data in %s: %s of the predicted rate", c->grid.edge,
-                        counted(c->cores, "core").text, level_name(c->home),
-                        percent(case_ratio(c)).text);
+    g_autofree char *tooltip = g_strdup_printf("N=%zu on %s, data in %s: %s of the predicted rate",
+                                               c->grid.edge, counted(c->cores, "core").text,
+                                               level_name(c->home), percent(case_ratio(c)).text);
     plot_tooltip(plot_point(plot, at, POINT_RADIUS, class, NULL), tooltip);
 }
 

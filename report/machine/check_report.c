@@ -110,12 +110,16 @@ static char *describe_term(const Check *check, LevelKind term, Outcome outcome)
     }
     if (!worst)
         return NULL;
+    const bool hidden = worst->limit < term && check->machine->levels[worst->limit].overlaps;
+    const char *cause = hidden ? "The models hide these transfers behind other work, but the core "
+                                 "waits for them."
+                               : CAUSES[outcome][term];
     return g_strdup_printf("The %s term is off in %s, which %s %s than predicted; most of all %s "
                            "with N=%zu on %s, at %s cycles instead of %s. %s",
                            TERMS[term], counted(count, "run").text, count == 1 ? "is" : "are",
                            OUTCOMES[outcome], worst->grid.stencil->name, worst->grid.edge,
                            counted(worst->cores, "core").text, quantity(worst->measured, "1").text,
-                           quantity(worst->predicted, "1").text, CAUSES[outcome][term]);
+                           quantity(worst->predicted, "1").text, cause);
 }
 
 GPtrArray *check_findings(const Check *check)

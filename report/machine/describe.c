@@ -25,7 +25,7 @@ Table *machines_table(const GPtrArray *machines, const Machine *this_node)
         {"flops_dp", "Peak", COLUMN_NUMERIC, 0},
         {"memory", "Memory", COLUMN_NUMERIC, 0},
         {"figures", "Figures", 0, 0},
-        {"note", "", COLUMN_OPTIONAL, 0},
+        {"note", "Matches", COLUMN_OPTIONAL, 0},
         {"path", NULL, COLUMN_DATA, 0},
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
@@ -118,10 +118,9 @@ static Table *levels_table(const Machine *machine)
 char *machine_words(const Machine *machine)
 {
     GString *words = g_string_new(machine->cpu_model);
-    g_string_append_printf(words, "%s%s, %s, %s", words->len ? ": " : "",
-                           counted(machine->sockets, "socket").text,
-                           counted(machine->cores, "core").text,
-                           counted(machine->numa_domains, "NUMA domain").text);
+    g_string_append_printf(
+        words, "%s%s, %s, %s", words->len ? ": " : "", counted(machine->sockets, "socket").text,
+        counted(machine->cores, "core").text, counted(machine->numa_domains, "NUMA domain").text);
     if (machine->clock > 0)
         g_string_append_printf(words, ", %s", quantity(machine->clock, "Hz").text);
     return g_string_free(words, FALSE);

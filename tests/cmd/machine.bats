@@ -27,6 +27,11 @@ first_cpu() {
     awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status
 }
 
+# run_and_stat FILE: notes which machine file is there after a run.
+run_and_stat() {
+    "$NPERF" run -- true && stat -c '%i %y' "$OWN"/*.xml >"$1"
+}
+
 need_unknown_node() {
     ! "$NPERF" machine show &>/dev/null || skip "a shipped machine file matches this node"
 }
@@ -48,7 +53,7 @@ need_unknown_node() {
 
 @test "show gives a shipped type's ceilings with their sources, in every format" {
     run -0 "$NPERF" machine show icelake-8360y
-    [[ $output == *"72 cores, 4 NUMA domains"* && $output == *"77.3 GB/s"*"Afzal et al."* ]]
+    [[ $output == *"2 sockets, 72 cores"* && $output == *"77.3 GB/s"*"Afzal et al."* ]]
     "$NPERF" machine show icelake-8360y -o copy.xml
     "$NPERF" machine show --machine copy.xml -o copy.json
     [ "$(jq '.ceilings[] | select(.name == "memory" and .cores == 72).value / 1e8' copy.json)" = 3046 ]
@@ -97,13 +102,13 @@ need_unknown_node() {
 
 @test "two runs at once measure an unknown node once" {
     need_unknown_node
-    "$NPERF" run -- sh -c "stat -c %i $OWN/*.xml >first" 3>&- &
-    "$NPERF" run -- sh -c "stat -c %i $OWN/*.xml >second"
+    run_and_stat first 3>&- &
+    run_and_stat second
     wait $!
-    "$NPERF" run -- true
-    [ -s first ]
+    run_and_stat third
     cmp first second
-    stat -c %i "$OWN"/*.xml | cmp first
+    cmp first third
+    run -0 "$NPERF" machine show
 }
 
 @test "check finds the term that a machine file has wrong, and saves a record" {

@@ -231,7 +231,7 @@ static void test_decomposition(void)
 {
     g_autoptr(Machine) machine = shipped("haswell-2695v3");
     const double lines = machine->clock / 54.78;
-    EcmRates rates = {machine->clock,     14.4 * lines,      56.32 * 8 * lines,
+    EcmRates rates = {machine->clock,    14.4 * lines,     56.32 * 8 * lines,
                       39.68 * 8 * lines, 40.4 * 8 * lines, .cores = 1};
     EcmDecomposition result;
     g_assert_true(ecm_decompose(machine, &rates, &result));
@@ -242,8 +242,8 @@ static void test_decomposition(void)
     g_assert_cmpfloat(result.saturation, ==, 3);
 
     /* Seven cores, which only double the rate, do not raise the bound to seven. */
-    const EcmRates saturated = {7 * rates.cycles,       2 * rates.loads,
-                                2 * rates.l2_bandwidth, 2 * rates.l3_bandwidth,
+    const EcmRates saturated = {7 * rates.cycles,           2 * rates.loads,
+                                2 * rates.l2_bandwidth,     2 * rates.l3_bandwidth,
                                 2 * rates.memory_bandwidth, .cores = 7};
     g_assert_true(ecm_decompose(machine, &saturated, &result));
     g_assert_cmpfloat(result.saturation, ==, 3);
