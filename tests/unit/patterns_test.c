@@ -154,7 +154,7 @@ JOB_TEST(serial_and_idle)
     assert_verdict(whole, "serial");
     assert_near(part_verdict(whole)->core_hours, 7000.0 / 3600);
 
-    OS(add_step(job, "0", "n1", "0-7", 0, 1000), CPU_BUSY, 3);
+    record_set_number(add_busy_step(job, "0-7", 3), FACT_STEP_TASKS, 1);
     whole = summarize(job);
     assert_verdict(whole, "idle");
     g_assert_cmpstr(part_verdict(whole)->paste, ==, "--ntasks=1 --cpus-per-task=3");
