@@ -178,16 +178,20 @@ static void add_node_speeds(Node *parent, const GArray *speeds)
         greatest = fmax(greatest, nodes[i].speed);
         slowest = nodes[i].speed < slowest->speed ? &nodes[i] : slowest;
     }
-    g_autofree char *explanation = g_strdup_printf("How fast each node got its work done, where "
-                                                   "the median is 100%%. The slowest is %s, at %s.",
-                                                   slowest->name, percent(slowest->speed).text);
-    const Plot plot = plot_add(
-        page_section(parent, "Node by node", explanation), PLOT_STRIP, "Speed of each node",
-        (Axis){.high = speeds->len, .title = "Nodes, in order"}, axis_linear(greatest, "%", NULL));
+    Node *section = page_section(parent, "Node by node",
+                                 "How fast each node got its work done, where the median is 100%.");
+    const Plot plot = plot_add(section, PLOT_STRIP, "Speed of each node",
+                               (Axis){.high = speeds->len, .title = "Nodes, in order"},
+                               axis_linear(greatest, "%", NULL));
     plot_area(&plot, points, 2 * (size_t)speeds->len, "accent");
     plot_line(&plot, points, 2 * (size_t)speeds->len, "accent");
-    const Point at = {(double)(slowest - nodes) + 0.5, slowest->speed};
-    plot_tooltip(plot_point(&plot, at, 4, "warning", NULL), slowest->name);
+    const double noticeably_slow = 0.97;
+    if (slowest->speed < noticeably_slow) {
+        plot_point(&plot, (Point){(double)(slowest - nodes) + 0.5, slowest->speed}, 4, "warning",
+                   NULL);
+        node_add_printf(section, "p", NULL, "The slowest is %s, at %s.", slowest->name,
+                        percent(slowest->speed).text);
+    }
 }
 
 void add_course_sections(Node *parent, const Summary *summary)

@@ -110,6 +110,9 @@ static void explain_absence(Node *section, const Part *part)
         node_add_printf(section, "p", NULL, "The job has no point on the roofline: %s was seen.",
                         part_value(part, METRIC_FLOP_RATE) > 0 ? "too little memory traffic"
                                                                : "no floating-point arithmetic");
+    if (has_roofs(part) &&
+        (part_value(part, METRIC_FLOP_RATE) > 0 || part_value(part, METRIC_MEMORY_BANDWIDTH) > 0))
+        node_append(section->last, " It lies somewhere on the blue dashed line.");
 }
 
 static void explain_roofs(Node *section, const Part *part)

@@ -175,7 +175,7 @@ static bool claim_room(GArray *taken, LabelBox box)
     return true;
 }
 
-/* A label that would cover one before it is left to the tooltip. */
+/* A label that would cover one before it, or cross the roof, is left to the tooltip. */
 static void draw_label(const Chart *chart, const RooflinePoint *point, GArray *taken)
 {
     const Plot *plot = &chart->plot;
@@ -183,6 +183,9 @@ static void draw_label(const Chart *chart, const RooflinePoint *point, GArray *t
     const double x = axis_position(&plot->x, at.x), y = axis_position(&plot->y, at.y);
     const double width = LETTER_WIDTH * (text_width(point->label) + 2);
     const bool leftwards = x + 1.4 * width > 1 && x > 0.5;
+    const double left_end = at.x / pow(plot->x.high / plot->x.low, width);
+    if (leftwards && !point->emphasized && main_roof_at(chart, left_end) < at.y)
+        return;
     if (!claim_room(taken, leftwards ? (LabelBox){x - width, x, y} : (LabelBox){x, x + width, y}))
         return;
     const double gap = radius_of(chart, point) + 3;

@@ -45,7 +45,7 @@ void table_add_column(Table *table, TableColumn column)
 
 size_t table_rows(const Table *table)
 {
-    return table->cells->len / table->columns->len;
+    return table->cells->len / MAX(table->columns->len, 1);
 }
 
 static const TableColumn *column_at(const Table *table, size_t column)
@@ -205,13 +205,15 @@ GString *table_csv(const Table *table)
         append_csv_text(csv, column_at(table, column)->key);
         g_string_append_c(csv, column + 1 < columns ? ',' : '\n');
     }
-    for (size_t i = 0; i < table->cells->len; i++) {
-        const Cell *cell = &g_array_index(table->cells, Cell, i);
-        if (isfinite(cell->value))
-            g_string_append(csv, plain_number(cell->value, CSV_DIGITS).text);
-        else if (cell->text)
-            append_csv_text(csv, cell->exact ? cell->exact : cell->text);
-        g_string_append_c(csv, (i + 1) % columns ? ',' : '\n');
+    for (size_t row = 0; row < table_rows(table); row++) {
+        for (size_t column = 0; column < columns; column++) {
+            const Cell *cell = cell_at(table, row, column);
+            if (isfinite(cell->value))
+                g_string_append(csv, plain_number(cell->value, CSV_DIGITS).text);
+            else if (cell->text)
+                append_csv_text(csv, cell->exact ? cell->exact : cell->text);
+            g_string_append_c(csv, column + 1 < columns ? ',' : '\n');
+        }
     }
     return csv;
 }
