@@ -45,7 +45,8 @@ static bool detect(Case *c, Finding *finding)
     const bool counted = is_counted(c, METRIC_CPU_UTILIZATION);
     if (c->idle <= (counted ? limit(c, "idle.counted") : 0) || memory_is_saturated(c))
         return false;
-    finding->weight = c->idle;
+    /* A thread that queues for a CPU does not leave it unused. */
+finding->weight = c->idle - fmax(value(c, METRIC_RUNQUEUE_WAIT), 0) / c->cores;
     c->idle = 0;
     finding->confidence = counted ? CONFIDENCE_LOW : CONFIDENCE_HIGH;
     finding->evidence = say(c, "On average %.2f of %d core%s in use.", busy_cores(c),

@@ -35,9 +35,9 @@ static bool detect(Case *c, Finding *finding)
         return false;
     if (queued + running >= (1 + limit(c, "oversubscription.queue")) * c->course->cpus)
         blame_own_threads(c, finding, queued, running);
-    else
+    else if (queued >= limit(c, "oversubscription.foreign_queue") * running)
         blame_others(c, finding, queued, running);
-    return true;
+    return finding->evidence != NULL;
 }
 
 const Pattern oversubscription_pattern = {

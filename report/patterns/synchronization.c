@@ -17,9 +17,9 @@ static bool detect(Case *c, Finding *finding)
                             : mpi > openmp ? "MPI"
                                            : "the OpenMP runtime");
     finding->advice = mpi > openmp
-                          ? "Each task has too little work between messages. Use fewer tasks or a "
+                          ? "Each task has too little work between messages, or they take turns at being the slowest. Use fewer tasks or a "
                             "larger problem, and fewer collective operations."
-                          : "Each thread has too little work between barriers or locks. Use fewer "
+                          : "Each thread has too little work between barriers or locks, or they take turns at being the slowest. Use fewer "
                             "threads, or make an outer loop parallel.";
     const int tasks = c->part->tasks;
     if (mpi > openmp && tasks > 1)

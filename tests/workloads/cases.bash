@@ -17,7 +17,7 @@ all_cases() {
 
     verdict_case stream memory-bandwidth "$two" 'srun workload stream 5'
     verdict_case stream-one memory-bandwidth "$one" 'workload stream 5'
-    verdict_case numpy-add memory-bandwidth "$one" \
+    verdict_case numpy-add memory-bandwidth "$one --mem=1200" \
         "$(numpy_loop 'a = numpy.ones(40000000); b = a + a' 'a += b')"
     verdict_case in-cache cache-bandwidth "$two" 'srun workload cache 3'
     verdict_case dense compute-bound "$two" 'srun workload dense 3'
@@ -68,5 +68,5 @@ judge_case() {
         [[ ! $2 =~ ^($FAULTS)$ ]] && grep -qxE "$FAULTS" <<<"$findings" || result=right
     fi
     printf '%-16s %-32s %-23s %-7s %s\n' "$1" "$2" "$verdict" "$confidence" $result
-    [ $result = right ] || { user_nperf report "$job" >&2 && return 1; }
+    [ $result = right ] || { user_nperf report "$job" | sed '/^Not measured/,$d' >&2 && return 1; }
 }

@@ -6,7 +6,9 @@ start_workload_cluster() {
     install_nperf || return
     share "$BUILD/tests/workload" "$BUILD/tests/mpi-workload"
     install -d "$PREFIX/etc/nperf/machines"
-    "$PREFIX/bin/nperf" machine measure -o "$PREFIX/etc/nperf/machines/node.xml" "$@" >/dev/null || return
+    local messages
+    messages=$("$PREFIX/bin/nperf" machine measure -o "$PREFIX/etc/nperf/machines/node.xml" 2>&1) ||
+        { echo "$messages" >&2 && return 1; }
     chmod a+r "$PREFIX/etc/nperf/machines/node.xml"
     # shellcheck disable=SC2119
     start_nperf_cluster

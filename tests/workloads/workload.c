@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* workload KIND SECONDS [KIND SECONDS]...: behaves in these ways, one after the other, on
  * OMP_NUM_THREADS threads. */
-#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,10 +151,11 @@ static void chase(void)
 /* The first thread has that many times the work of each other between two barriers. */
 static void share_out(long steps, double first_has)
 {
+    static _Thread_local double factor = 1;
+    factor = first_has;
     while (now() < end) {
-        atomic_int threads = 0;
 #pragma omp parallel
-        logistic_map(threads++ == 0 ? (long)((double)steps * first_has) : steps);
+        logistic_map((long)((double)steps * factor));
     }
 }
 
