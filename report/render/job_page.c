@@ -11,6 +11,7 @@
 enum {
     MAX_TITLE_WIDTH = 80,
     MAX_NOTES = 100,
+    MAX_NAMED_GAPS = 8, /* for one reason */
 };
 
 static void add_advice(Node *parent, const Finding *finding)
@@ -131,9 +132,11 @@ static void add_all_figures(Node *section, const Part *part)
 static void add_gap(Node *list, const Gap *gap)
 {
     g_autoptr(GString) labels = g_string_new(NULL);
-    for (int i = 0; i < gap->count; i++)
+    for (int i = 0; i < MIN(gap->count, MAX_NAMED_GAPS); i++)
         g_string_append_printf(labels, "%s%s", i > 0 ? " \u00b7 " : "",
                                metric_label(gap->metrics[i]));
+    if (gap->count > MAX_NAMED_GAPS)
+        g_string_append_printf(labels, ", and %d more", gap->count - MAX_NAMED_GAPS);
     Node *item = node_add(list, "li", NULL);
     node_add_printf(item, "strong", NULL, "Not measured, because %s: ", missing_words(gap->reason));
     node_append(item, labels->str);

@@ -85,6 +85,24 @@ static void add_topdown(Node *parent, const Part *part)
     }
 }
 
+static void add_transfers(Node *parent, const Part *part)
+{
+    if (!isfinite(part_value(part, METRIC_ECM_TOTAL)))
+        return;
+    Node *bars = add_bars(parent, "Moving the data (ECM model)",
+                          "Data reaches a core through its caches, L3, L2 and L1. The ECM model "
+                          "gives the share of the measured cycles that each link needs for the "
+                          "job's traffic. The rest goes to computing or waiting, as for memory "
+                          "that other cores keep busy.");
+    for (Metric metric = METRIC_ECM_L1; metric <= METRIC_ECM_TOTAL; metric++)
+        add_share(bars, metric_label(metric), part_value(part, metric),
+                  metric == METRIC_ECM_TOTAL ? "accent" : "neutral");
+    if (isfinite(part_value(part, METRIC_ECM_SATURATION)))
+        node_add_printf(bars->parent, "p", NULL,
+                        "Cores needed to use up the bandwidth of one NUMA domain: at least %s.",
+                        figure_text(part, METRIC_ECM_SATURATION).text);
+}
+
 void add_time_sections(Node *parent, const Summary *summary)
 {
     const Part *part = summary->whole;
@@ -97,4 +115,5 @@ void add_time_sections(Node *parent, const Summary *summary)
                 "on one number at a time, and vectors on 2 to 16.");
     add_functions(parent, summary->functions);
     add_topdown(parent, part);
+    add_transfers(parent, part);
 }

@@ -35,8 +35,9 @@ const char *metric_label(Metric metric)
 bool metric_is_share(Metric metric)
 {
     const MetricInfo *info = metric_info(metric);
-    return strcmp(info->unit, "1") == 0 && info->aggregation != AGGREGATE_SUM &&
-           metric != METRIC_REGION_CALLS;
+    const bool is_count = info->aggregation == AGGREGATE_SUM || metric == METRIC_REGION_CALLS ||
+                          metric == METRIC_ECM_SATURATION;
+    return strcmp(info->unit, "1") == 0 && !is_count;
 }
 
 Text metric_text(Metric metric, double value)

@@ -70,7 +70,7 @@ sample() {
     [ "$(stat -c %s page.html)" -lt 2000000 ]
     for text in 'What to do' Roofline 'Over time' 'Who was busy' 'Where the time went' top-down \
         '>Members' '>Regions' '>Phases' '>Steps' 'NUMA domain 3' 'The machine' '42_999 outlier' \
-        'Not measured, because nperf was not permitted'; do
+        'ECM model' 'Node by node' 'Not measured, because nperf was not permitted'; do
         grep -qF "$text" page.html
     done
 }
