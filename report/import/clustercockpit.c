@@ -103,9 +103,24 @@ static bool shares_nodes(const json_t *meta)
     return json_object_get(meta, "exclusive") && number_of(meta, "exclusive") != 1;
 }
 
+/* The most threads or cores that any metric of a node has a series for. */
+static double count_measured_cpus(json_t *node_series)
+{
+    size_t most = 0;
+    const char *metric;
+    json_t *scopes;
+    json_object_foreach(node_series, metric, scopes)
+    {
+        most = MAX(most, json_array_size(json_object_get(scopes, "hwthread")));
+        most = MAX(most, json_array_size(json_object_get(scopes, "core")));
+    }
+    return (double)most;
+}
+
 /* The job's CPUs on one node: those listed, or all of a node of its own, or else as many as its
- * share of the job's. */
-static Bitmap *read_job_cpus(const json_t *meta, const json_t *resource, const GArray *topology)
+ * share of the job's or as were measured. */
+static Bitmap *read_job_cpus(const json_t *meta, const json_t *resource, const GArray *topology,
+                             json_t *node_series)
 {
     Bitmap *cpus = hwloc_bitmap_alloc();
     size_t i;
@@ -119,8 +134,9 @@ static Bitmap *read_job_cpus(const json_t *meta, const json_t *resource, const G
         hwloc_bitmap_set(cpus, (unsigned)g_array_index(topology, Cpu, c).cpu);
     const size_t nodes = json_array_size(json_object_get(meta, "resources"));
     const double share = number_of(meta, "numHwthreads") / (double)nodes;
-    if (hwloc_bitmap_iszero(cpus) && share >= 1)
-        hwloc_bitmap_set_range(cpus, 0, (int)MIN(share, RECORD_MAX_CPUS) - 1);
+    const double count = share >= 1 ? share : count_measured_cpus(node_series);
+    if (hwloc_bitmap_iszero(cpus) && count >= 1)
+        hwloc_bitmap_set_range(cpus, 0, (int)MIN(count, RECORD_MAX_CPUS) - 1);
     return cpus;
 }
 
@@ -183,14 +199,14 @@ static void add_job(GPtrArray *records, const json_t *meta, json_t *data, const 
         cockpit_describe_node(record, cluster, type);
         for (unsigned c = 0; c < topology->len; c++)
             record_add_cpu(record, g_array_index(topology, Cpu, c));
-        g_autoptr(Bitmap) cpus = read_job_cpus(meta, resource, topology);
+        json_t *series = json_object_get(hosts, host);
+        g_autoptr(Bitmap) cpus = read_job_cpus(meta, resource, topology, series);
         importer_set_cpus(record, FACT_JOB_CPUS, cpus);
         importer_set_cpus(record, FACT_STEP_CPUS, cpus);
         cpu_count += hwloc_bitmap_weight(cpus);
         const bool shared = shares_nodes(meta);
         const bool known = !shared || json_array_size(json_object_get(resource, "hwthreads")) > 0;
-        cockpit_add_series(
-            &job, &(CockpitNode){record, cpus, known, shared, json_object_get(hosts, host)});
+        cockpit_add_series(&job, &(CockpitNode){record, cpus, known, shared, series});
     }
     for (unsigned r = 0; r < records->len && cpu_count > 0; r++)
         record_set_number(records->pdata[r], FACT_JOB_CPU_COUNT, cpu_count);

@@ -134,6 +134,9 @@ void cockpit_describe_node(Record *record, const json_t *cluster, const json_t *
 {
     const char *cluster_name = text_of(cluster, "name"), *type_name = text_of(type, "name");
     const double cores = number_of(type, "socketsPerNode") * number_of(type, "coresPerSocket");
+    if (!type)
+        record_set_fact(record, FACT_NOTE "cluster",
+                        "No cluster.json above the job's folder describes its nodes.");
     if (cluster_name && type_name) {
         g_autofree char *name = g_strconcat(cluster_name, "-", type_name, NULL);
         record_set_fact(record, FACT_NODE_TYPE, name);

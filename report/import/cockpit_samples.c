@@ -180,7 +180,7 @@ static void add_parts(Samples *table, const Source *source, Level level, double 
     json_array_foreach(series_at(table, source->name, level), i, series)
     {
         const Unit *unit = unit_of(table, level, series);
-        if (level != LEVEL_GPU && (!unit || unit->owned_cpus == 0))
+        if (level != LEVEL_GPU && (!unit || unit->owned_cpus == 0 || !table->node->cpus_known))
             continue;
         const int index = !unit                 ? (int)i
                           : level <= LEVEL_CORE ? unit->first_cpu

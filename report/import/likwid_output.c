@@ -11,7 +11,7 @@
 #define SEPARATORS "|,;\t"
 
 enum {
-    MAX_ROWS = 4096, /* of one table */
+    MAX_ROWS = 1024, /* of one table */
     /* The rules after a banner that lead up to the results of the run that it announced. */
     RULES_AROUND_OUTPUT = 2,
 };

@@ -98,6 +98,17 @@ static void test_shared_node(void)
     g_assert_cmpstr(record_missing(core->pdata[0], METRIC_MEMORY_BANDWIDTH), ==, MISSING_SHARED);
 }
 
+static void test_without_cluster(void)
+{
+    scratch_file("copied/data.json", json(data));
+    const char *unlisted = replaced(meta, ", 'hwthreads': [0, 1]", "");
+    g_autoptr(GPtrArray) job = import_job(scratch_file("copied/meta.json", json(unlisted)));
+    g_assert_cmpstr(record_fact(job->pdata[0], FACT_STEP_CPUS), ==, "0-3");
+    g_assert_null(record_fact(job->pdata[0], FACT_CEILING "memory"));
+    g_assert_nonnull(record_fact(job->pdata[0], FACT_NOTE "cluster"));
+    assert_near(step_value(job->pdata[0], METRIC_CPU_BUSY), 2.5);
+}
+
 /* Whatever the series' length and step, the rows cover the job, and only measured time has values.
  */
 static void test_random_lengths(void)
@@ -142,6 +153,7 @@ int main(int argc, char **argv)
     g_test_add_func("/clustercockpit/job", test_job);
     g_test_add_func("/clustercockpit/flops", test_flops);
     g_test_add_func("/clustercockpit/shared-node", test_shared_node);
+    g_test_add_func("/clustercockpit/without-cluster", test_without_cluster);
     g_test_add_func("/clustercockpit/random-lengths", test_random_lengths);
     g_test_add_func("/clustercockpit/damage", test_damage);
     return run_with_scratch_folder();
