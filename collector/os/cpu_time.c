@@ -2,11 +2,13 @@
 #include "collector/os/cpu_time.h"
 
 #include "collector/os/spread.h"
+#include "common/node_state.h"
 
 #include <hwloc/linux.h>
 #include <string.h>
 
-/* Of an interval. Below it, a thread is a helper whose place says nothing about the binding. */
+/* Less than this, of an interval or of the time on a task's busiest CPU, is a helper thread or the
+ * start-up, and says nothing about the binding. */
 static const double NOTABLE_SHARE = 0.05;
 
 /* The totals of children come in two counts of 10 ms. */
@@ -15,7 +17,7 @@ static const double ROUNDING_SECONDS = 0.02;
 typedef struct {
     int column;
     double seconds;
-    hwloc_bitmap_t seen;
+    double *seconds_by_cpu; /* since the start */
 } Task;
 
 struct cpu_time {
@@ -41,12 +43,13 @@ CpuTime *cpu_time_new(const Step *step)
     cpu_time->step = step;
     cpu_time->busy_column = add_column(step, METRIC_CPU_BUSY, SCOPE_STEP, 0);
     cpu_time->system_column = add_column(step, METRIC_CPU_SYSTEM, SCOPE_STEP, 0);
+    cpu_time->cpu_count = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(step->topology)) + 1;
     cpu_time->tasks = g_new(Task, step->task_count);
     for (int task = 0; task < step->task_count; task++)
-        cpu_time->tasks[task] =
-            (Task){.column = add_column(step, METRIC_CPU_BUSY, SCOPE_TASK, task),
-                   .seen = hwloc_bitmap_alloc()};
-    cpu_time->cpu_count = hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(step->topology)) + 1;
+        cpu_time->tasks[task] = (Task){
+            .column = add_column(step, METRIC_CPU_BUSY, SCOPE_TASK, task),
+            .seconds_by_cpu = g_new0(double, cpu_time->cpu_count),
+        };
     cpu_time->cpu_columns = g_new(int, cpu_time->cpu_count);
     for (int cpu = 0; cpu < cpu_time->cpu_count; cpu++)
         cpu_time->cpu_columns[cpu] = hwloc_bitmap_isset(step->cpus, cpu)
@@ -61,7 +64,7 @@ CpuTime *cpu_time_new(const Step *step)
 void cpu_time_free(CpuTime *cpu_time)
 {
     for (int task = 0; task < cpu_time->step->task_count; task++)
-        hwloc_bitmap_free(cpu_time->tasks[task].seen);
+        g_free(cpu_time->tasks[task].seconds_by_cpu);
     hwloc_bitmap_free(cpu_time->likely);
     g_hash_table_unref(cpu_time->programs);
     g_free(cpu_time->tasks);
@@ -88,12 +91,11 @@ static void credit_program(CpuTime *cpu_time, const char *name, double seconds)
 /* Children and threads that have ended ran where the process may. */
 static void add_likely_cpus(CpuTime *cpu_time, pid_t pid)
 {
-    hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+    g_autoptr(Bitmap) allowed = hwloc_bitmap_alloc();
     if (hwloc_linux_get_tid_cpubind(cpu_time->step->topology, pid, allowed) == 0)
         hwloc_bitmap_or(cpu_time->likely, cpu_time->likely, allowed);
     hwloc_bitmap_and(cpu_time->likely, cpu_time->likely,
                      hwloc_topology_get_topology_cpuset(cpu_time->step->topology));
-    hwloc_bitmap_free(allowed);
 }
 
 /* Returns its CPU time. */
@@ -109,7 +111,7 @@ static double count_process(CpuTime *cpu_time, const Process *process, double se
         cpu_time->placed[thread->cpu] += thread->run;
         unplaced -= thread->run;
         if (task && thread->run > NOTABLE_SHARE * seconds)
-            hwloc_bitmap_set(task->seen, thread->cpu);
+            task->seconds_by_cpu[thread->cpu] += thread->run;
     }
     if (unplaced > NOTABLE_SHARE * seconds)
         add_likely_cpus(cpu_time, process->pid);
@@ -212,12 +214,26 @@ void cpu_time_set_application(const CpuTime *cpu_time)
         record_set_fact(cpu_time->step->record, FACT_STEP_APPLICATION, busiest);
 }
 
+static char *list_seen_cpus(const Task *task, int cpu_count)
+{
+    double most = 0;
+    for (int cpu = 0; cpu < cpu_count; cpu++)
+        most = MAX(most, task->seconds_by_cpu[cpu]);
+    g_autoptr(Bitmap) seen = hwloc_bitmap_alloc();
+    for (int cpu = 0; cpu < cpu_count; cpu++) {
+        if (task->seconds_by_cpu[cpu] > NOTABLE_SHARE * most)
+            hwloc_bitmap_set(seen, cpu);
+    }
+    char *list = NULL;
+    hwloc_bitmap_list_asprintf(&list, seen);
+    return list;
+}
+
 void cpu_time_set_seen(const CpuTime *cpu_time)
 {
     g_autoptr(GString) seen = g_string_new(NULL);
     for (int task = 0; task < cpu_time->step->task_count; task++) {
-        g_autofree char *list = NULL;
-        hwloc_bitmap_list_asprintf(&list, cpu_time->tasks[task].seen);
+        g_autofree char *list = list_seen_cpus(&cpu_time->tasks[task], cpu_time->cpu_count);
         g_string_append_printf(seen, "%s%s", task > 0 ? ";" : "", list ? list : "");
     }
     record_set_fact(cpu_time->step->record, FACT_BIND_SEEN, seen->str);

@@ -78,6 +78,16 @@ setup() {
     [ "$(nproc)" = 1 ] || [ "$(places "OMP_NUM_THREADS=$(nproc)" bind=auto)" = cores ]
 }
 
+@test "an unknown machine is measured once, and never inside a Slurm job" {
+    SLURM_JOB_ID=7 run -0 "$NPERF" run -- true
+    [[ $output != *measuring* && ! -e data/nperf/machines ]]
+    run -0 env -u SLURM_JOB_ID "$NPERF" run -- true
+    [[ $output == *measuring* ]] || skip "a shipped node type describes this machine"
+    ls data/nperf/machines/*.xml
+    run -0 env -u SLURM_JOB_ID "$NPERF" run -- true
+    [[ $output != *measuring* ]]
+}
+
 @test "the command runs without a store, and without a collector" {
     touch file
     run -5 "${NPERF_RUN[@]}" --store file/store -- sh -c 'exit 5'

@@ -42,7 +42,7 @@ static void set_team(double threads)
 
 static void spin(double seconds)
 {
-    g_autofree pthread_t *team = g_new(pthread_t, team_size);
+    g_autofree pthread_t *team = g_new0(pthread_t, team_size);
     for (int i = 1; i < team_size; i++)
         g_assert_cmpint(pthread_create(&team[i], NULL, spin_thread, &seconds), ==, 0);
     spin_thread(&seconds);
