@@ -7,9 +7,6 @@
 
 #include <unistd.h>
 
-#define FACT_STEP_STORAGE_READ "step.storage_read"
-#define FACT_STEP_STORAGE_WRITTEN "step.storage_written"
-
 /* A thread competes for the CPUs if it runs or waits for this share of an interval. */
 static const double ACTIVE_SHARE = 0.2;
 
