@@ -66,3 +66,6 @@ bool origin_from_name(const char *name, Origin *origin);
 #define MISSING_NO_DEVICE "no-device"
 #define MISSING_NO_CEILING "no-ceiling"
 #define MISSING_TOO_SHORT "too-short"
+
+/* A reason as a clause: "the node has no hardware counters". An unknown one is left as it is. */
+const char *missing_words(const char *reason);

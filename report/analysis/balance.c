@@ -152,7 +152,7 @@ char *balance_top_name(const Balance *balance)
                            balance->top->id, node);
 }
 
-double *node_core_work(const Course *course, const Node *node, Window window)
+double *node_core_work(const Course *course, const Host *node, Window window)
 {
     const double from = course_time(course, window.first), to = course_time(course, window.end);
     double *work = NULL;

@@ -25,4 +25,4 @@ char *balance_top_name(const Balance *balance);
 
 /* The work of each of the node's cores (as in node->cores) in the window, in core-seconds. NULL if
  * that was not measured. The caller frees it. */
-double *node_core_work(const Course *course, const Node *node, Window window);
+double *node_core_work(const Course *course, const Host *node, Window window);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/cores.h"
 
-#include <hwloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,8 +39,8 @@ Core core_of_cpu(const CoreMap *map, int cpu)
     return (Core){core, (int)((gint64)core * map->domains / map->machine->cores)};
 }
 
-/* hwloc would allocate a bit for every number up to the largest. */
-static bool parse_cpus(const char *list, hwloc_bitmap_t cpus)
+/* hwloc alone would allocate a bit for every number up to the largest. */
+bool parse_cpus(const char *list, hwloc_bitmap_t cpus)
 {
     if (!list || list[strspn(list, "0123456789,-")] != '\0')
         return false;

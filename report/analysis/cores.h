@@ -5,6 +5,11 @@
 #include "common/record.h"
 #include "machines/machine.h"
 
+#include <hwloc.h>
+
+/* Reads a list like "0-3,8". False for NULL, for an empty one and beyond RECORD_MAX_CPUS. */
+bool parse_cpus(const char *list, hwloc_bitmap_t cpus);
+
 typedef struct {
     int id;
     int domain;

@@ -91,7 +91,7 @@ static bool is_counted_on_cpus(Metric metric, Origin origin)
     return metric_info(metric)->owner == OWNER_CPUS && origin == ORIGIN_COUNTER;
 }
 
-static void add_to_node(Node *node, const Digest *digest, const GArray *pieces)
+static void add_to_node(Host *node, const Digest *digest, const GArray *pieces)
 {
     const Series *used = digest_find(digest, METRIC_CPU_UTILIZATION);
     for (guint i = 0; used && i < pieces->len; i++) {
@@ -101,7 +101,7 @@ static void add_to_node(Node *node, const Digest *digest, const GArray *pieces)
     }
 }
 
-static void add_digest(Course *course, Node *node, const Digest *digest, const GArray *own_times,
+static void add_digest(Course *course, Host *node, const Digest *digest, const GArray *own_times,
                        GHashTable *counted_until)
 {
     const double cores = digest->step_cores.cores->len;
@@ -128,7 +128,7 @@ static void add_digest(Course *course, Node *node, const Digest *digest, const G
 
 static void node_free(void *data)
 {
-    Node *node = data;
+    Host *node = data;
     g_ptr_array_unref(node->digests);
     core_set_clear(&node->cores);
     g_free(node->busy);
@@ -137,8 +137,8 @@ static void node_free(void *data)
 
 static void add_node(Course *course, GPtrArray *digests, bool whole_job)
 {
-    Node *node = g_new(Node, 1);
-    *node = (Node){
+    Host *node = g_new(Host, 1);
+    *node = (Host){
         .first = digests->pdata[0],
         .digests = g_ptr_array_ref(digests),
         .cores = {g_array_new(FALSE, FALSE, sizeof(Core)), 0},

@@ -15,14 +15,14 @@ typedef struct {
     GPtrArray *digests;
     CoreSet cores; /* allocated */
     double *busy;  /* core-seconds in each bin */
-} Node;
+} Host;
 
 typedef struct track Track;
 
 typedef struct {
     const GPtrArray *digests;
     GPtrArray *steps;   /* an array of digests each */
-    GPtrArray *nodes;   /* Node */
+    GPtrArray *nodes;   /* Host */
     int cores, cpus;    /* allocated on those nodes */
     const Digest *main; /* the first of the step that did most work */
     int tasks;          /* of that step */

@@ -66,10 +66,8 @@ static void derive_vector_share(Part *part)
            METRIC_FLOP_RATE_SCALAR);
 }
 
-static void derive_rates(const Analysis *analysis, Part *part, const Roofs *roofs)
+void derive_ratios(Part *part)
 {
-    drop_if_implausible(analysis, part, METRIC_MEMORY_BANDWIDTH, roofs->most_memory);
-    drop_if_implausible(analysis, part, METRIC_FLOP_RATE, roofs->most_flops);
     derive_ratio(part, METRIC_INTENSITY, METRIC_FLOP_RATE, METRIC_MEMORY_BANDWIDTH);
     derive_ratio(part, METRIC_IPC, METRIC_INSTRUCTIONS, METRIC_CYCLES);
     derive_ratio(part, METRIC_CLOCK, METRIC_CYCLES, METRIC_UNHALTED);
@@ -98,7 +96,7 @@ static void derive_memory(Part *part, const Course *course, double from, double 
 {
     double on_a_node = NAN;
     for (guint n = 0; n < course->nodes->len; n++) {
-        const Node *node = course->nodes->pdata[n];
+        const Host *node = course->nodes->pdata[n];
         on_a_node = fmax(on_a_node, memory_peak(node->digests, from, to));
     }
     const double in_all =
@@ -172,7 +170,12 @@ void derive_figures(const Analysis *analysis, const Course *course, const Measur
     Part *part = measured->part;
     const double from = course_time(course, measured->window.first);
     const double to = course_time(course, measured->window.end);
-    derive_rates(analysis, part, &measured->roofs);
+    drop_if_implausible(analysis, part, METRIC_MEMORY_BANDWIDTH, measured->roofs.most_memory);
+    drop_if_implausible(analysis, part, METRIC_FLOP_RATE, measured->roofs.most_flops);
+    derive_ratios(part);
+    if (counted_channel_share(course->main) < 1)
+        part->figures[METRIC_INTENSITY].note = part->figures[METRIC_MEMORY_BANDWIDTH].note =
+            "of the memory channels that were counted";
     derive_ecm(part, course, &measured->roofs);
     derive_energy(part, to - from);
     derive_memory(part, course, from, to);

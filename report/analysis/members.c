@@ -2,6 +2,7 @@
 #include "report/analysis/members.h"
 
 #include "common/median.h"
+#include "report/analysis/derive.h"
 #include "report/patterns/classify.h"
 
 #include <string.h>
@@ -116,10 +117,7 @@ static void add_up(Part *whole, const GPtrArray *members)
     }
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         whole->figures[metric] = combine(members, metric, whole->elapsed);
-    const double intensity =
-        part_value(whole, METRIC_FLOP_RATE) / part_value(whole, METRIC_MEMORY_BANDWIDTH);
-    if (isfinite(intensity) && !whole->figures[METRIC_INTENSITY].missing)
-        whole->figures[METRIC_INTENSITY].value = intensity;
+    derive_ratios(whole);
 }
 
 /* An element that took much longer or shorter than is usual, or that has a fault of its own. */

@@ -59,7 +59,7 @@ static void note_unmeasured(Summary *summary, const Course *course)
                      digest_fact(course->main, FACT_NODE_CPU_MODEL));
 }
 
-static bool node_has(const Node *node, Metric metric)
+static bool node_has(const Host *node, Metric metric)
 {
     for (guint i = 0; i < node->digests->len; i++) {
         if (digest_find(node->digests->pdata[i], metric))
@@ -76,7 +76,7 @@ static void note_partial_metrics(Summary *summary, const Course *course)
     for (size_t m = 0; m < G_N_ELEMENTS(watched); m++) {
         Names without = {0};
         for (guint n = 0; n < course->nodes->len; n++) {
-            const Node *node = course->nodes->pdata[n];
+            const Host *node = course->nodes->pdata[n];
             if (!node_has(node, watched[m]))
                 names_add(&without, node->first->node);
         }
@@ -148,7 +148,7 @@ static void add_node_state(Summary *summary, const Digest *main)
 }
 
 /* The mean of a metric in the job's main step on a node; NAN if it was not counted there. */
-static double mean_on(const Course *course, const Node *node, Metric metric, Origin worst)
+static double mean_on(const Course *course, const Host *node, Metric metric, Origin worst)
 {
     for (guint i = 0; i < node->digests->len; i++) {
         const Digest *digest = node->digests->pdata[i];
@@ -161,7 +161,7 @@ static double mean_on(const Course *course, const Node *node, Metric metric, Ori
 
 /* Tasks that wait for each other all have one flop rate. The slow node shows in needing more useful
  * time for it. */
-static double node_speed(const Course *course, const Node *node)
+static double node_speed(const Course *course, const Host *node)
 {
     const double flops = mean_on(course, node, METRIC_FLOP_RATE, ORIGIN_COUNTER);
     const double useful = mean_on(course, node, METRIC_TIME_USEFUL, ORIGIN_SAMPLED);
@@ -175,7 +175,7 @@ static void compare_nodes(const Analysis *analysis, const Course *course)
     Summary *summary = analysis->summary;
     g_autoptr(GArray) speeds = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint n = 0; n < course->nodes->len; n++) {
-        const Node *node = course->nodes->pdata[n];
+        const Host *node = course->nodes->pdata[n];
         const NodeSpeed speed = {summary_keep(summary, node->first->node),
                                  node_speed(course, node)};
         if (isfinite(speed.speed)) {

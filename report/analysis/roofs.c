@@ -15,7 +15,7 @@ typedef struct {
 } RankedCore;
 
 /* Weighted by work, so that the time in which nothing ran does not lower it. */
-static int count_cores_in_use(const Course *course, const Node *node, Window window)
+static int count_cores_in_use(const Course *course, const Host *node, Window window)
 {
     const int allocated = (int)node->cores.cores->len;
     double sum = 0, squares = 0;
@@ -43,7 +43,7 @@ static int compare_work(const void *a, const void *b)
     return x->turn - y->turn;
 }
 
-static RankedCore *cores_by_domain(const Node *node, const double *work)
+static RankedCore *cores_by_domain(const Host *node, const double *work)
 {
     const guint count = node->cores.cores->len;
     RankedCore *cores = g_new(RankedCore, count);
@@ -93,7 +93,7 @@ double counted_channel_share(const Digest *digest)
     return counted >= 1 && counted < channels ? counted / channels : 1;
 }
 
-static void add_node(Roofs *roofs, const Course *course, const Node *node, Window window)
+static void add_node(Roofs *roofs, const Course *course, const Host *node, Window window)
 {
     const Digest *digest = node->first;
     const int allocated = (int)node->cores.cores->len;

@@ -26,7 +26,7 @@ static void add_timeline(const Analysis *analysis, const Course *course, Metric 
         g_array_append_val(analysis->summary->timelines, timeline);
 }
 
-static bool was_measured(const Node *node, double time)
+static bool was_measured(const Host *node, double time)
 {
     for (guint i = 0; i < node->digests->len; i++) {
         const Digest *digest = node->digests->pdata[i];
@@ -45,7 +45,7 @@ static void add_node_rows(Summary *summary, const Course *course)
 {
     const guint count = course->nodes->len, a_row = (count - 1) / HEATMAP_MAX_ROWS + 1;
     for (guint first = 0; first < count; first += a_row) {
-        Node *const *nodes = (Node *const *)course->nodes->pdata + first;
+        Host *const *nodes = (Host *const *)course->nodes->pdata + first;
         const guint in_row = MIN(a_row, count - first);
         HeatRow row = {.name = in_row == 1
                                    ? summary_keep(summary, nodes[0]->first->node)
@@ -66,7 +66,7 @@ static void add_node_rows(Summary *summary, const Course *course)
 }
 
 /* False if the node has no figures for its cores. */
-static bool add_core_rows(Summary *summary, const Course *course, const Node *node)
+static bool add_core_rows(Summary *summary, const Course *course, const Host *node)
 {
     const guint first = summary->heatmap->len, count = node->cores.cores->len;
     g_array_set_size(summary->heatmap, first + count);

@@ -11,7 +11,7 @@ static CoreUse count_cores(const Case *c)
     const double full = limit(c, "bad-affinity.full_core") * c->part->elapsed;
     const double empty = limit(c, "bad-affinity.empty_core") * c->part->elapsed;
     for (guint n = 0; n < c->course->nodes->len; n++) {
-        const Node *node = c->course->nodes->pdata[n];
+        const Host *node = c->course->nodes->pdata[n];
         g_autofree double *work = node_core_work(c->course, node, c->measured->window);
         for (guint core = 0; work && core < node->cores.cores->len; core++) {
             use.full += work[core] >= full;

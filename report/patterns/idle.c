@@ -5,7 +5,7 @@ static int count_idle_nodes(const Case *c)
 {
     int idle = 0;
     for (guint n = 0; n < c->course->nodes->len; n++) {
-        const Node *node = c->course->nodes->pdata[n];
+        const Host *node = c->course->nodes->pdata[n];
         double busy = 0;
         for (int bin = c->measured->window.first; bin < c->measured->window.end; bin++)
             busy += node->busy[bin];
@@ -30,8 +30,8 @@ static void advise(const Case *c, Finding *finding)
         finding->advice =
             "Ask for the cores that the program uses, or tell it to use more threads.";
         if (digest_fact(c->course->main, FACT_STEP_TASKS))
-finding->paste = say(c, "--ntasks=%d --cpus-per-task=%d", tasks,
-                             (needed + tasks - 1) / tasks * threads_a_core);
+            finding->paste = say(c, "--ntasks=%d --cpus-per-task=%d", tasks,
+                                 (needed + tasks - 1) / tasks * threads_a_core);
     } else {
         finding->advice =
             "The tasks sleep for much of their time: on each other, on a lock, on the "
@@ -46,7 +46,7 @@ static bool detect(Case *c, Finding *finding)
     if (c->idle <= (counted ? limit(c, "idle.counted") : 0) || memory_is_saturated(c))
         return false;
     /* A thread that queues for a CPU does not leave it unused. */
-finding->weight = c->idle - fmax(value(c, METRIC_RUNQUEUE_WAIT), 0) / c->cores;
+    finding->weight = c->idle - fmax(value(c, METRIC_RUNQUEUE_WAIT), 0) / c->cores;
     c->idle = 0;
     finding->confidence = counted ? CONFIDENCE_LOW : CONFIDENCE_HIGH;
     finding->evidence = say(c, "On average %.2f of %d core%s in use.", busy_cores(c),

@@ -41,7 +41,7 @@ static bool detect(Case *c, Finding *finding)
 }
 
 const Pattern oversubscription_pattern = {
-    {"oversubscription", "More threads want to run than there are CPUs.", KIND_PARALLEL},
+    {"oversubscription", "The job's threads have to queue for the CPUs.", KIND_PARALLEL},
     JUDGE_PHASE,
     detect,
 };

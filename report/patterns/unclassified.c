@@ -4,9 +4,11 @@
 static void list_if_missing(const Case *c, Metric metric, const char *name, GString *list)
 {
     const char *reason = c->part->figures[metric].missing;
-    if (isnan(value(c, metric)))
-        g_string_append_printf(list, "%s%s (%s)", list->len > 0 ? ", " : "", name,
-                               reason ? reason : MISSING_NOT_MEASURED);
+    if (!isnan(value(c, metric)))
+        return;
+    g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", name);
+    if (reason && !g_str_equal(reason, MISSING_NOT_MEASURED))
+        g_string_append_printf(list, " (%s)", missing_words(reason));
 }
 
 static const char *advise(const Case *c)

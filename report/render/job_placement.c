@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The tasks of a step on the sockets, NUMA domains and cores of a node. */
+#include "report/analysis/cores.h"
 #include "report/render/job_sections.h"
 #include "report/render/page.h"
 #include "report/render/table.h"
@@ -19,16 +20,12 @@ enum {
 
 static void claim(int *owners, const char *list, int owner)
 {
-    g_auto(GStrv) ranges = g_strsplit(list ? list : "", ",", -1);
-    for (char **range = ranges; *range; range++) {
-        char *end;
-        const long first = strtol(*range, &end, 10);
-        if (end == *range || first < 0)
-            continue;
-        const long last = *end == '-' ? strtol(end + 1, NULL, 10) : first;
-        for (long cpu = first; cpu <= last && cpu < RECORD_MAX_CPUS; cpu++)
-            owners[cpu] = owners[cpu] <= NO_TASK || owners[cpu] == owner ? owner : SEVERAL_TASKS;
-    }
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    if (!parse_cpus(list, cpus))
+        hwloc_bitmap_zero(cpus);
+    for (int cpu = hwloc_bitmap_first(cpus); cpu >= 0; cpu = hwloc_bitmap_next(cpus, cpu))
+        owners[cpu] = owners[cpu] <= NO_TASK || owners[cpu] == owner ? owner : SEVERAL_TASKS;
+    hwloc_bitmap_free(cpus);
 }
 
 static int in_topology_order(const void *left, const void *right)

@@ -71,29 +71,6 @@ const char *figure_missing(const Part *part, Metric metric)
     return find_headline(metric) ? MISSING_NOT_MEASURED : NULL;
 }
 
-const char *missing_words(const char *reason)
-{
-    static const Fact words[] = {
-        {MISSING_NOT_MEASURED, "the data holds no such measurement"},
-        {MISSING_NO_PMU, "the node has no hardware counters"},
-        {MISSING_UNSUPPORTED, "the hardware or its driver cannot report it"},
-        {MISSING_NO_PERMISSION, "nperf was not permitted to read it"},
-        {MISSING_TURNED_OFF, "the measurement was turned off"},
-        {MISSING_SHARED, "the hardware was shared with another job"},
-        {MISSING_IN_USE, "another tool was using the counters"},
-        {MISSING_FAILED, "the measurement failed"},
-        {MISSING_IMPLAUSIBLE, "the readings were more than the hardware can do"},
-        {MISSING_LOW_COVERAGE, "it is known for too little of the run"},
-        {MISSING_NO_DEVICE, "the job had no such device"},
-        {MISSING_NO_CEILING, "the limits of this node type are not known"},
-        {MISSING_TOO_SHORT, "the run was too short"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (strcmp(words[i].name, reason) == 0)
-            return words[i].value;
-    return reason;
-}
-
 static void add_to_gaps(GArray *gaps, const Part *part, Metric metric)
 {
     const char *reason = figure_missing(part, metric);

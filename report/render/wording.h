@@ -33,9 +33,6 @@ Text figure_text(const Part *part, Metric metric);
 /* One of the MISSING_ reasons; NULL if the figure has a value or does not apply. */
 const char *figure_missing(const Part *part, Metric metric);
 
-/* A reason as a clause: "the node has no hardware counters that a program can read". */
-const char *missing_words(const char *reason);
-
 /* The figures that are missing for one reason. */
 typedef struct {
     const char *reason;

@@ -23,6 +23,7 @@ run_workload() {
 export PATH=$PREFIX/tests:\$PATH OMP_NUM_THREADS=\${SLURM_CPUS_PER_TASK:-1}
 export SRUN_CPUS_PER_TASK=\$OMP_NUM_THREADS
 export OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_pml=ob1
+export OMPI_MCA_oob_tcp_if_include=lo
 $3
 END
 }
