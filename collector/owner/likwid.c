@@ -2,6 +2,7 @@
 /* Counts through liblikwid, 5.2 to 5.5. Only raw counts are taken from it: its formulas cost a
  * hundred times more than the counting, and its clock may be wrong in a guest. */
 #include "collector/owner/backend.h"
+#include "common/descriptor.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -117,8 +118,9 @@ const Backend *likwid_backend(void)
         return NULL;
     if (get_configuration()->daemonMode != ACCESSMODE_PERF) {
         /* The access daemon only lends its privilege, at ten times the cost. */
-        backend.is_direct = access(FIRST_MSR_DEVICE, R_OK | W_OK) == 0 && geteuid() == 0;
-        if (access(FIRST_MSR_DEVICE, F_OK) != 0)
+        g_auto(Descriptor) device = open(FIRST_MSR_DEVICE, O_RDWR | O_CLOEXEC);
+        backend.is_direct = device >= 0;
+        if (device < 0 && errno == ENOENT)
             return NULL;
     }
     if (topology_init() != 0 || !get_cpuInfo()->short_name)

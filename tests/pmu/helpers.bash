@@ -41,7 +41,7 @@ pmu() {
 # record in the file JOB.STEP.
 step() {
     local job=${1%.*} step=${1#*.}
-    "$BUILD/tests/pmu-step" ./collect nperf.conf "options code=off${OPTIONS:+,$OPTIONS}" \
+    "$BUILD/tests/pmu-step" ./collect "$PWD/nperf.conf" "options code=off${OPTIONS:+,$OPTIONS}" \
         "fact job.origin slurm" "fact job.id $job" "fact step.id $step" "fact job.cpus $2" \
         "fact step.cpus $3" -- "${@:4}" &&
         "$BUILD/tests/pmu-rows" store/*/"$job/$step".*.h5 >"$1"
@@ -95,4 +95,38 @@ shape() {
 
 fact() {
     awk -v name="$2" '$1 == name { print $2 }' "$1"
+}
+
+# has FILE SHARE COLUMN=MEAN...
+has() {
+    local pair
+    for pair in "${@:3}"; do
+        within "$(mean "$1" "${pair%=*}")" "${pair#*=}" "$2" || { echo "in ${pair%=*}" >&2 && return 1; }
+    done
+}
+
+# lacks FILE REASON METRIC...: no row has a value, and the record says why.
+lacks() {
+    local metric
+    for metric in "${@:3}"; do
+        [ "$(mean "$1" "$metric")$(fact "$1" "missing.$metric")" = "$2" ] ||
+            { echo "$metric is not missing as $2:" >&2 && grep "$metric" "$1" >&2 && return 1; }
+    done
+}
+
+# looks_like FILE COLUMN EXPECTED PATTERN: its shape matches the regular expression.
+looks_like() {
+    local found
+    found=$(shape "$1" "$2" "$3")
+    [[ $found =~ ^$4$ ]] || { echo "$2 has the shape '$found', not '$4'" >&2 && return 1; }
+}
+
+give_lock_away() {
+    local lock=machine/root/var/run/likwid.lock
+    if [ "$(id -u)" = 0 ]; then install -o 1 /dev/null $lock; else ln -s / $lock; fi
+}
+
+# perfctr_sum FILE METRIC: from the output of "likwid-perfctr -O", over all CPUs.
+perfctr_sum() {
+    awk -F, -v name="$2 STAT" '$1 == name { sum += $2 } END { printf "%.8g", sum * 1e6 }' "$1"
 }

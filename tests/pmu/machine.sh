@@ -7,15 +7,27 @@ folder=$1 architecture=$2 sockets=$3 cores=$4
 cpus=$((sockets * cores))
 root=$folder/root
 
+# Only Ice Lake and Zen 2 and 3 have registers here. The others are enough for LIKWID to list
+# their events.
+family=6 model=0 vendor=0 part=0
 case $architecture in
-icelake) vendor=intel family=6 model=106 ;;
-zen2) vendor=amd family=23 model=49 ;;
-zen3) vendor=amd family=25 model=1 ;;
-zen4) vendor=amd family=25 model=17 ;;
-unknown) vendor=intel family=6 model=250 ;;
+haswell) model=63 ;;
+broadwell) model=79 ;;
+skylake) model=85 ;;
+icelake) model=106 ;;
+sapphirerapids) model=143 ;;
+unknown) model=250 ;;
+zen) family=23 model=1 ;;
+zen2) family=23 model=49 ;;
+zen3) family=25 model=1 ;;
+zen4) family=25 model=17 ;;
+a64fx) family=8 vendor=70 part=1 ;;
+grace) family=8 vendor=65 part=3407 ;;
+thunderx2) family=8 vendor=67 part=175 ;;
 *) echo "cannot simulate $architecture" >&2 && exit 1 ;;
 esac
 is_intel=$((family == 6))
+makers=(amd intel)
 
 # settings PREFIX KEY=VALUE...
 settings() {
@@ -46,10 +58,10 @@ describe_numa_domain() {
 describe_topology() {
     local i
     settings cpuid_info family=$family model=$model stepping=6 isIntel=$is_intel \
-        osname="Simulated $architecture" features="FP SSE2 AVX AVX2 FMA" featureFlags=0 vendor=0 \
-        part=0 turbo=0 perf_version=$((5 * is_intel)) perf_num_ctr=$((${PMU_COUNTERS:-8} * is_intel)) \
-        perf_width_ctr=48 perf_num_fixed_ctr=$((4 * is_intel)) supportUncore=$is_intel \
-        supportClientmem=0
+        osname="Simulated $architecture" features="FP SSE2 AVX AVX2 FMA" featureFlags=0 \
+        vendor=$vendor part=$part turbo=0 perf_version=$((5 * is_intel)) \
+        perf_num_ctr=$((${PMU_COUNTERS:-8} * is_intel)) perf_width_ctr=48 \
+        perf_num_fixed_ctr=$((4 * is_intel)) supportUncore=$is_intel supportClientmem=0
     settings cpuid_topology numHWThreads=$cpus numSockets="$sockets" numDies="$sockets" \
         numCoresPerSocket="$cores" numThreadsPerCore=1 numCacheLevels=3
     for ((i = 0; i < cpus; i++)); do
@@ -78,7 +90,7 @@ add_memory_controllers() {
 
 mkdir -p "$root"/{etc,var/run,proc/bus/pci,proc/sys/kernel,sys/devices/system/cpu}
 describe_topology >"$root/etc/likwid_topo.cfg"
-echo "0-$((cpus - 1))" | tee "$root/sys/devices/system/cpu/online" >"$root/sys/devices/system/cpu/present"
+echo "0-$((cpus - 1))" | tee "$root"/sys/devices/system/cpu/{online,present} >/dev/null
 echo 1 >"$root/proc/sys/kernel/nmi_watchdog"
 : >"$root/proc/bus/pci/devices"
 mapfile -t cpu_folders < <(seq -f "$root/dev/cpu/%g" 0 $((cpus - 1)))
@@ -88,4 +100,4 @@ if [ "$architecture" = icelake ]; then
     add_memory_controllers 7e 1
     add_memory_controllers fe 2
 fi
-{ echo "machine $vendor $cpus $sockets" && cat; } >"$folder/script"
+{ echo "machine ${makers[is_intel]} $cpus $sockets" && cat; } >"$folder/script"

@@ -1,4 +1,4 @@
-PMU_TOOLS := $(addprefix $(BUILD)/tests/pmu-,tool step rows)
+PMU_TOOLS := $(addprefix $(BUILD)/tests/pmu-,tool step rows events day)
 TEST_PROGRAMS += $(BUILD)/tests/libpmu.so $(PMU_TOOLS)
 
 # The library defines functions that fortified headers would define too.

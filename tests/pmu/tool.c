@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum {
-    COUNT_USER_BRANCHES = 0x4100c4,
+    COUNT_USER_BRANCHES = 0x5100c4,
     GLOBAL_CONTROL = 0x38f
 };
 

@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# How nperf-counters lives, dies and gives way, over the simulated PMU.
+
+load ../helpers
+load ../pmu/helpers
+
+setup() {
+    isolate
+    need_simulator
+    standard_rules icelake | simulate icelake 2 2
+}
+
+teardown() {
+    [ -z "${JOB:-}" ] || end_job
+    stop_owner
+}
+
+watchdog() {
+    cat machine/root/proc/sys/kernel/nmi_watchdog
+}
+
+# Starts job 1 on socket 0, and returns when it has some rows. It lasts until end_job.
+begin_job() {
+    mkfifo end
+    OPTIONS=interval=0.15 step 1.0 0-1 0-1 timeout 60 cat end 3>&- &
+    JOB=$!
+    soon is_counting
+    sleep 0.4
+}
+
+end_job() {
+    : 1<>end
+    wait "$JOB"
+    JOB=
+}
+
+need_cpu_0() {
+    taskset -c 0 true || skip "this needs CPU 0"
+}
+
+# The job's rows are right before and after a gap, which has the given reason.
+check_gap() {
+    soon is_counting_anew
+    sleep 0.5
+    end_job
+    looks_like 1.0 flop_rate 84e9 '-*v[-v]*-[-v]*v-?'
+    looks_like 1.0 memory_bandwidth 96e9 '[-v]*'
+    [ "$(fact 1.0 missing.flop_rate)" = "$1" ]
+}
+
+is_counting_anew() {
+    local before
+    before=$(pmu accesses)
+    sleep 0.2
+    [ "$(pmu accesses)" -gt $((before + 50)) ]
+}
+
+users_perfctr() {
+    taskset -c 0 ./simulated "$PERFCTR" -M 0 -c 0-1 -g FLOPS_DP -O -S 500ms "$@" >user.csv
+    within "$(perfctr_sum user.csv 'DP [MFLOP/s]')" 65e9 0.03
+}
+
+@test "the owner goes soon after the last step, and leaves the node as it found it" {
+    begin_job
+    [ "$(watchdog)" = 0 ]
+    end_job
+    soon owner_is_gone
+    [ -z "$(pmu programmed)" ]
+    [ "$(watchdog)" = 1 ]
+    [ ! -e run/counters.socket ]
+}
+
+@test "counters=off leaves the PMU alone" {
+    OPTIONS=counters=off step 1.0 0-1 0-1 sleep 0.3
+    lacks 1.0 turned-off flop_rate
+    [ ! -e run ]
+    [ "$(pmu accesses)" = 0 ]
+}
+
+@test "the user's likwid-perfctr wins without -f" {
+    need_cpu_0
+    begin_job
+    users_perfctr
+    check_gap in-use
+}
+
+@test "the user's likwid-perfctr wins with -f, and the job beside it is still measured" {
+    need_cpu_0
+    begin_job
+    step 2.0 2-3 2-3 sleep 1.5 &
+    users_perfctr -f
+    wait $!
+    check_gap in-use
+    has 2.0 0.01 flop_rate=84e9 memory_bandwidth=96e9
+    [ -z "$(fact 2.0 missing.flop_rate)" ]
+}
+
+@test "a program that takes a counter through the kernel keeps it" {
+    need_cpu_0
+    "$BUILD/tests/pmu-tool" machine borrow 0 0 >/dev/null || skip "perf events are forbidden here"
+    begin_job
+    within "$(taskset -c 0 "$BUILD/tests/pmu-tool" machine borrow 0 1)" 600e6 0.03
+    check_gap in-use
+}
+
+@test "nothing is counted while likwid.lock is somebody else's" {
+    begin_job
+    give_lock_away
+    soon eval '! is_counting'
+    sleep 0.4
+    rm machine/root/var/run/likwid.lock
+    check_gap in-use
+}
+
+@test "a killed worker is restarted, but not for ever" {
+    begin_job
+    kill -9 "$(owner_processes | tail -n 1)"
+    sleep 0.6
+    local kills=1 worker
+    while worker=$(owner_processes | sed 1d) && [ -n "$worker" ] && [ $kills -lt 20 ]; do
+        kill -9 "$worker"
+        kills=$((kills + 1))
+        sleep 0.3
+    done
+    end_job
+    [ $kills = 6 ]
+    looks_like 1.0 flop_rate 84e9 '-*v[-v]*v[-v]*-'
+    [ "$(fact 1.0 missing.flop_rate)" = failed ]
+}
+
+@test "after kill -9 of the owner the gap is marked, and the next step is measured" {
+    begin_job
+    # shellcheck disable=SC2046
+    kill -9 $(owner_processes)
+    sleep 0.4
+    end_job
+    looks_like 1.0 flop_rate 84e9 '-*v[-v]*--'
+    [ "$(fact 1.0 missing.flop_rate)" = failed ]
+    is_counting
+    step 2.0 0-1 0-1 sleep 0.8
+    has 2.0 0.01 flop_rate=84e9 memory_bandwidth=96e9
+    stop_owner
+    [ -z "$(pmu programmed)" ]
+    [ "$(watchdog)" = 1 ]
+}
+
+@test "workers that lose their owner clear the counters" {
+    begin_job
+    kill -9 "$(owner_processes | head -n 1)"
+    soon eval '! is_counting'
+    end_job
+}
+
+@test "another user cannot subscribe, even at a socket that is open to all" {
+    [ "$(id -u)" = 0 ] || skip "this needs two users"
+    begin_job
+    chmod 755 run && chmod 777 run/counters.socket
+    cd run
+    run -0 setpriv --reuid=1 --regid=1 --clear-groups /usr/bin/python3 -I -c '
+import socket
+with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as owner:
+    owner.settimeout(0.9)
+    owner.connect("counters.socket")
+    print(owner.recv(100))'
+    cd ..
+    end_job
+    [ "$output" = "b''" ]
+}
+
+@test "root does not run an owner that others could replace" {
+    [ "$(id -u)" = 0 ] || skip "this needs root"
+    chmod 777 counters
+    step 1.0 0-1 0-1 sleep 0.2
+    lacks 1.0 failed flop_rate
+    [ "$(pmu accesses)" = 0 ]
+}
