@@ -20,8 +20,6 @@ enum {
     MAX_COMMAND = 4096,
     MAX_VARIABLES = 64,
     BLOCK_BYTES = 512,
-    /* Slurm gives a job without a time limit a year. */
-    UNLIMITED_SECONDS = 365 * 24 * 3600,
 };
 
 static const struct {
@@ -53,12 +51,10 @@ static void send_variables(char *const *environment, Collector *collector)
     }
 }
 
-static void send_time_limit(char *const *environment, Collector *collector)
+static void send_time_limit(long seconds, Collector *collector)
 {
-    const long start = environment_count(environment, "SLURM_JOB_START_TIME");
-    const long limit = environment_count(environment, "SLURM_JOB_END_TIME") - start;
-    if (start && limit > 0 && limit < UNLIMITED_SECONDS)
-        collector_send_fact(collector, FACT_JOB_TIME_LIMIT, "%ld", limit);
+    if (seconds)
+        collector_send_fact(collector, FACT_JOB_TIME_LIMIT, "%ld", seconds);
 }
 
 static bool is_whole_node(const char *cpus)
@@ -87,7 +83,7 @@ static void send_allocation(spank_t spank, const Job *job, Collector *collector)
         collector_send_fact(collector, FACT_JOB_MEMORY, "%" PRIu64, megabytes << 20);
     if (job_variable(spank, job, "SLURM_MEM_PER_NODE"))
         collector_send_fact(collector, FACT_JOB_MEMORY_REQUESTED, "%d", 1);
-    send_time_limit(job_environment(spank), collector);
+    send_time_limit(job_time_limit(spank), collector);
 }
 
 static void send_identity(spank_t spank, const Job *job, Collector *collector)
@@ -155,9 +151,9 @@ static void send_usage(Collector *collector)
         collector_send_fact(collector, FACT_STEP_MOST_RESIDENT, "%ld", tasks.ru_maxrss * 1024);
 }
 
-void describe_end(spank_t spank, int exit_code, Collector *collector)
+void describe_end(int exit_code, long time_limit, Collector *collector)
 {
-    send_time_limit(job_environment(spank), collector);
+    send_time_limit(time_limit, collector);
     send_usage(collector);
     collector_send_fact(collector, FACT_STEP_EXIT, "%d", exit_code);
 }

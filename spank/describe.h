@@ -8,5 +8,5 @@
 
 void describe_step(spank_t spank, const Job *job, Collector *collector);
 
-/* After the last task. It repeats the time limit, which Slurm may only now have set. */
-void describe_end(spank_t spank, int exit_code, Collector *collector);
+/* After the last task. The time limit is in seconds, or 0. */
+void describe_end(int exit_code, long time_limit, Collector *collector);

@@ -13,8 +13,9 @@
 #define NO_ARRAY_VARIABLE "SLURM_NPERF_NO_ARRAY"
 
 enum {
-    MAX_COMPONENTS = 128
-}; /* Slurm's own limit */
+    MAX_COMPONENTS = 128, /* Slurm's own limit */
+    UNLIMITED_SECONDS = 365 * 24 * 3600, /* what Slurm gives a job without a time limit */
+};
 
 /* SPANK gives cores in Slurm's own numbering, which depends on slurm.conf as well as on the
  * hardware. This is how slurmstepd translates them for its cpusets; it is not in a public header,
@@ -39,6 +40,13 @@ char **job_environment(spank_t spank)
     char **environment = NULL;
     spank_get_item(spank, S_JOB_ENV, &environment);
     return environment;
+}
+
+long job_time_limit(spank_t spank)
+{
+    const long start = environment_count(job_environment(spank), "SLURM_JOB_START_TIME");
+    const long limit = environment_count(job_environment(spank), "SLURM_JOB_END_TIME") - start;
+    return start && limit > 0 && limit < UNLIMITED_SECONDS ? limit : 0;
 }
 
 static const char *component_variable(spank_t spank, const char *name, int component)

@@ -35,5 +35,9 @@ void job_release(Job *job);
 /* Valid until the present callback returns or sets a variable. */
 char **job_environment(spank_t spank);
 
+/* In seconds; 0 if there is none or Slurm does not tell. It does from 23.02 on, but in a job's
+ * first step only to the task itself. */
+long job_time_limit(spank_t spank);
+
 /* A variable that describes the job; of its own component, if it is heterogeneous. Or NULL. */
 const char *job_variable(spank_t spank, const Job *job, const char *name);

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@ static struct {
     Collector collector;
     Affinity affinity;
     pid_t *pids;
+    long *time_limit; /* shared with the tasks until their programs start; or MAP_FAILED */
     int forked;
     int ended;
     int exit_code;
@@ -63,6 +65,7 @@ void step_begin(spank_t spank, const Settings *settings, const char *option_text
     if (!step.active)
         return;
     step.settings = settings;
+    step.time_limit = mmap(NULL, sizeof *step.time_limit, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     collector_launch(&step.collector, settings, user_to_become());
     collector_send(&step.collector, CONTROL_OPTIONS " %s", option_text);
     describe_step(spank, &step.job, &step.collector);
@@ -87,10 +90,14 @@ void step_task_forked(spank_t spank)
 
 void step_task_starts(spank_t spank)
 {
-    if (!step.active || !affinity_pins_threads(&step.affinity, getpid()))
+    if (!step.active)
         return;
-    spank_setenv(spank, "OMP_PLACES", "cores", 1);
-    spank_setenv(spank, "OMP_PROC_BIND", "spread", 1);
+    if (step.time_limit != MAP_FAILED)
+        *step.time_limit = job_time_limit(spank);
+    if (affinity_pins_threads(&step.affinity, getpid())) {
+        spank_setenv(spank, "OMP_PLACES", "cores", 1);
+        spank_setenv(spank, "OMP_PROC_BIND", "spread", 1);
+    }
 }
 
 /* Every node logs it, but the user of a thousand nodes needs to read it only once. */
@@ -116,7 +123,7 @@ void step_task_ended(spank_t spank)
     step.exit_code = MAX(step.exit_code, code);
     if (++step.ended < step.job.tasks)
         return;
-    describe_end(spank, step.exit_code, &step.collector);
+    describe_end(step.exit_code, step.time_limit != MAP_FAILED ? *step.time_limit : 0, &step.collector);
     collector_stop(&step.collector);
     if (step.collector.failed)
         tell_failure(spank, step.collector.has_record ? "the record is incomplete" : "no record",
@@ -152,6 +159,8 @@ void step_end(spank_t spank)
         if (step.job.kind == STEP_BATCH && step.collector.has_record)
             print_closing_lines(spank);
         affinity_release(&step.affinity);
+        if (step.time_limit != MAP_FAILED)
+            munmap(step.time_limit, sizeof *step.time_limit);
     }
     job_release(&step.job);
     free(step.pids);

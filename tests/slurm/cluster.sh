@@ -19,7 +19,8 @@
 #   CLUSTER_CONF       more lines for slurm.conf
 #   CLUSTER_PROCTRACK, CLUSTER_TASK, CLUSTER_JOBACCT   plugins, like "proctrack/linuxproc"
 #   CLUSTER_PREPARE    a shell command to run inside, after munged and before Slurm starts
-#   SLURM_PREFIX       where Slurm is installed; the default is where sbatch is found
+#   SLURM_PREFIX       where Slurm is installed; the default is where sbatch is found.
+#                      For several nodes, it must have been built with --enable-multiple-slurmd.
 set -euo pipefail
 
 DIR=${CLUSTER_DIR:?must name the folder of the cluster}

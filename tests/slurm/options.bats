@@ -9,6 +9,7 @@ CARRIER=SLURM_SPANK__SLURM_SPANK_OPTION_nperf_nperf
 
 setup_file() {
     start_nperf_cluster
+    export SRUN=$CLUSTER_DIR/slurm/bin/srun
 }
 
 teardown_file() {
@@ -34,11 +35,16 @@ END
 }
 
 @test "the option survives --export" {
-    first=$(submit --nperf=label=kept --export=NONE --wrap 'srun /bin/true')
-    second=$(submit --nperf --export=PATH,SLURM_CONF --wrap 'srun /bin/true')
+    first=$(submit --nperf=label=kept --export=NONE --wrap "$SRUN /bin/true")
+    second=$(submit --nperf --export=NIL --wrap "$SRUN /bin/true")
     wait_for_job "$first,$second"
     same "$(step_fact "$first" batch job.label)" kept
     same "$(step_fact "$second" '[a-z0-9]*' step.id | xargs)" "0 batch"
+}
+
+@test "the record has the time limit, where Slurm tells it" {
+    job=$(run_job --nperf --time=7 --wrap 'echo ${SLURM_JOB_END_TIME:+420}')
+    same "$(step_fact "$job" batch job.time_limit)" "$(<"$WORK/$job.out")"
 }
 
 @test "a bad option is refused at submission, and the valid ones are named" {
@@ -68,7 +74,7 @@ END
 @test "default=on records every job that does not opt out" {
     set_plugin_arguments default=on
     plain=$(submit --wrap 'srun true')
-    out=$(submit --nperf=off --export=PATH,SLURM_CONF --wrap 'srun true')
+    out=$(submit --nperf=off --export=NIL --wrap "$SRUN /bin/true")
     wait_for_job "$plain,$out"
     same "$(step_fact "$plain" '[a-z0-9]*' step.id | xargs)" "0 batch"
     same "$(<"$WORK/$out.err")$(records "$out")" ""
