@@ -13,9 +13,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define FACT_STEP_STORAGE_READ "step.storage_read"
-#define FACT_STEP_STORAGE_WRITTEN "step.storage_written"
-
 enum {
     MAX_COMMAND = 4096,
     MAX_VARIABLES = 64,

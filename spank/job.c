@@ -13,7 +13,7 @@
 #define NO_ARRAY_VARIABLE "SLURM_NPERF_NO_ARRAY"
 
 enum {
-    MAX_COMPONENTS = 128, /* Slurm's own limit */
+    MAX_COMPONENTS = 128,                /* Slurm's own limit */
     UNLIMITED_SECONDS = 365 * 24 * 3600, /* what Slurm gives a job without a time limit */
 };
 

@@ -65,7 +65,8 @@ void step_begin(spank_t spank, const Settings *settings, const char *option_text
     if (!step.active)
         return;
     step.settings = settings;
-    step.time_limit = mmap(NULL, sizeof *step.time_limit, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    step.time_limit = mmap(NULL, sizeof *step.time_limit, PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     collector_launch(&step.collector, settings, user_to_become());
     collector_send(&step.collector, CONTROL_OPTIONS " %s", option_text);
     describe_step(spank, &step.job, &step.collector);
@@ -123,7 +124,8 @@ void step_task_ended(spank_t spank)
     step.exit_code = MAX(step.exit_code, code);
     if (++step.ended < step.job.tasks)
         return;
-    describe_end(step.exit_code, step.time_limit != MAP_FAILED ? *step.time_limit : 0, &step.collector);
+    describe_end(step.exit_code, step.time_limit != MAP_FAILED ? *step.time_limit : 0,
+                 &step.collector);
     collector_stop(&step.collector);
     if (step.collector.failed)
         tell_failure(spank, step.collector.has_record ? "the record is incomplete" : "no record",

@@ -163,7 +163,7 @@ is_requeued() {
 }
 
 @test "a cancelled job has whole records" {
-    job=$(submit --nperf -N2 --wrap "srun sh -c '$BURN 0.5; echo started; exec sleep 60'")
+    job=$(submit --nperf -N2 --wrap "srun sh -c '$BURN 0.5; echo started; exec sleep 60'; sleep 60")
     eventually has_two_lines "$WORK/$job.out"
     as_user scancel "$job"
     wait_for_job "$job"
