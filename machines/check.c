@@ -42,10 +42,11 @@ static void sweep_grid(const void *task, double *slice, long repetitions)
     const Run *run = task;
     const Grid *grid = &run->grid;
     const size_t stride = array_stride(grid);
+    double *out = slice + 2 * margin(grid) + stride;
     const Sweep sweep = {
         .in = slice + margin(grid),
-        .out = slice + 2 * margin(grid) + stride,
-        .coefficients = slice + 2 * margin(grid) + 2 * stride,
+        .out = out,
+        .coefficients = out + stride,
         .row = (ptrdiff_t)grid->edge,
         .plane = (ptrdiff_t)grid_layer_points(grid),
         .stride = stride,

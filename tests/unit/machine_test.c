@@ -12,15 +12,16 @@ static char *write_file(const char *folder, const char *name, const char *text)
 {
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
     char *path = g_build_filename(folder, name, NULL);
-    g_unlink(path); /* replacing a file would wait for the disk */
     g_assert_true(g_file_set_contents(path, text, -1, NULL));
     return path;
 }
 
 static Machine *load_text(const char *text, GError **error)
 {
-    g_autofree char *path = write_file(g_get_user_cache_dir(), "typed.xml", text);
-    return machine_load(path, error);
+    g_autofree char *path = write_file(g_get_user_data_dir(), "typed.xml", text);
+    Machine *machine = machine_load(path, error);
+    g_unlink(path);
+    return machine;
 }
 
 static void assert_is_sample(const Machine *machine)
@@ -206,7 +207,7 @@ static void assert_icelake_is(const Config *config, const char *name)
 static void test_site_before_user_before_shipped(void)
 {
     g_autofree char *own = catalog_user_folder();
-    g_autofree char *site = g_build_filename(g_get_user_cache_dir(), "site", NULL);
+    g_autofree char *site = g_build_filename(g_get_user_data_dir(), "site", NULL);
     const Config config = {.machines = site};
     assert_icelake_is(&config, "icelake-8360y");
     add_icelake(own, "own.xml");
@@ -219,11 +220,17 @@ static void test_site_before_user_before_shipped(void)
     g_autoptr(GError) error = NULL;
     g_assert_null(catalog_match(catalog, "Other CPU", 4, &error));
     g_assert_nonnull(strstr(error->message, "torn.xml"));
+
+    g_autofree char *own_parent = g_path_get_dirname(own);
+    g_spawn_sync(NULL, (char *[]){(char[]){"rm"}, (char[]){"-r"}, own_parent, site, NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
+    g_autofree char *home = g_dir_make_tmp("nperf-machines-XXXXXX", NULL);
+    g_setenv("XDG_DATA_HOME", home, TRUE);
     g_test_add_func("/machine/version-1-and-round-trip", test_version_1_and_round_trip);
     g_test_add_func("/machine/interpolation", test_interpolation);
     g_test_add_func("/machine/only-a-saturated-figure", test_only_a_saturated_figure);
@@ -234,5 +241,7 @@ int main(int argc, char **argv)
     g_test_add_func("/machine/shipped-types", test_shipped_types);
     g_test_add_func("/machine/matching", test_matching);
     g_test_add_func("/machine/precedence", test_site_before_user_before_shipped);
-    return g_test_run();
+    const int status = g_test_run();
+    g_rmdir(home);
+    return status;
 }
