@@ -90,7 +90,7 @@ Part *part_new(const char *name)
     part->name = name;
     part->elapsed = NAN;
     for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++)
-        part->ceilings[kind] = NAN;
+        part->ceilings[kind] = part->gpu_ceilings[kind] = NAN;
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         part->figures[metric].value = NAN;
     part->findings = g_array_new(FALSE, FALSE, sizeof(Finding));

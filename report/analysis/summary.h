@@ -53,10 +53,14 @@ typedef struct {
     double elapsed;      /* without suspended time */
     int nodes, cores, tasks;
     const Machine *machine;
-    double ceilings[CEILING_COUNT]; /* for this part's own cores and NUMA domains */
-    Figure figures[METRIC_COUNT];   /* summed over nodes, averaged over time */
-    GArray *findings;               /* Finding: never empty; the first is the verdict */
-    bool outlier;                   /* a member that differs from its peers */
+    double ceilings[CEILING_COUNT];     /* for this part's own cores and NUMA domains */
+    int gpus;                           /* devices and MIG slices, on all nodes */
+    const Machine *gpu;                 /* their type */
+    double gpu_ceilings[CEILING_COUNT]; /* of them all */
+    bool kernels_only; /* a profile of GPU kernels: the CPUs' figures and ceilings are the GPU's */
+    Figure figures[METRIC_COUNT]; /* summed over nodes, averaged over time */
+    GArray *findings;             /* Finding: never empty; the first is the verdict */
+    bool outlier;                 /* a member that differs from its peers */
 } Part;
 
 enum {
