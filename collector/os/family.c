@@ -41,7 +41,7 @@ static void find_launcher(Family *family, pid_t task)
     family->first_start_ticks = stat.start_ticks;
     family->launcher = stat.parent > 1 ? process_new(stat.parent, NO_TASK) : NULL;
     if (family->launcher) {
-        process_read(family->launcher);
+        process_read_times(family->launcher);
         process_settle(family->launcher);
     }
 }
@@ -221,7 +221,7 @@ void family_update(Family *family)
     bool any_ran = false;
     bool any_reaped = false;
     if (family->launcher)
-        process_read(family->launcher);
+        process_read_times(family->launcher);
     for (guint i = 0; i < family->processes->len; i++) {
         Process *process = family->processes->pdata[i];
         process_read(process);

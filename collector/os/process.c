@@ -61,27 +61,30 @@ static void read_io(Process *process)
         process->total[t] = fmax(process->total[t], keyed_number(content.text, keys[t]));
 }
 
-void process_read(Process *process)
+void process_read_times(Process *process)
 {
     process->ran = process->reaped_child = process->touched_memory = false;
     process->appeared = !process->stat.state;
     struct timespec clock;
-    if (clock_gettime(process->clock, &clock) != 0) {
-        process->gone = true;
+    process->gone = clock_gettime(process->clock, &clock) != 0;
+    if (process->gone)
         return;
-    }
     const double cpu = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
-    const double used = fdim(cpu, process->total[TALLY_CPU]);
-    if (cpu != process->total[TALLY_CPU] || process->appeared) {
-        if (!read_stat(process)) {
-            process->gone = true;
-            return;
-        }
-        process->ran = true;
-        process->total[TALLY_CPU] = cpu;
+    if (cpu == process->total[TALLY_CPU] && !process->appeared)
+        return;
+    process->ran = read_stat(process);
+    process->gone = !process->ran;
+    process->total[TALLY_CPU] = cpu;
+}
+
+void process_read(Process *process)
+{
+    const double before = process->total[TALLY_CPU];
+    process_read_times(process);
+    if (process->ran)
         read_io(process);
-    }
-    threads_update(&process->threads, &process->stat, used);
+    if (!process->gone)
+        threads_update(&process->threads, &process->stat, process->total[TALLY_CPU] - before);
 }
 
 void process_bequeath(const Process *process, Process *heir)

@@ -72,6 +72,9 @@ void process_read(Process *process);
 void process_bequeath(const Process *process, Process *heir);
 void process_settle(Process *process);
 
+/* process_read() without the I/O and the threads. */
+void process_read_times(Process *process);
+
 /* After settling: takes what the debtor still owes out of another's change. */
 void process_collect_debt(Process *debtor, Process *payer);
 

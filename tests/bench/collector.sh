@@ -26,9 +26,10 @@ cpu_nanoseconds() {
         awk '{ sum += $1 } END { if (NR == 0) exit 1; printf "%.0f\n", sum }'
 }
 
-# step TASKS SECONDS PROGRAM: each task is one process, which an alarm ends.
+# step TASKS SECONDS PROGRAM: on the whole node. Each task is one process, which an alarm ends.
 step() {
-    as_user srun --quiet --ntasks="$1" --profile=task --acctg-freq=task=1 \
+    as_user srun --quiet --ntasks="$1" --cpus-per-task=$((32 / $1)) \
+        --profile=task --acctg-freq=task=1 \
         --nperf=interval=1,counters=off,code=off \
         nice -n 19 perl -e "\$SIG{ALRM} = sub { exit }; alarm $2; $3" 2>/dev/null
 }
