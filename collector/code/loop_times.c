@@ -7,8 +7,26 @@
 #define UNKNOWN_PRIVATE_CACHE (2.0 * 1024 * 1024)
 #define UNKNOWN_SHARED_CACHE (128.0 * 1024 * 1024)
 
+enum {
+    SHORTEST_CENSUS = 100000000, /* nanoseconds over which busy threads are counted */
+    OPEN_SECONDS = 30,           /* for so long, time without a rate may still get one */
+};
+
+/* Time that was handed over without a rate. */
+typedef struct {
+    size_t row;
+    int64_t end;
+    LoopTime time;
+    Estimate estimate;
+} Entry;
+
+typedef struct {
+    LoopTime unsettled;
+    GArray *entries; /* Entry, oldest first */
+} Account;
+
 struct loop_times {
-    GHashTable *unsettled; /* Pace to LoopTime */
+    GHashTable *accounts; /* by Pace */
     Host host;
     double shared_caches; /* the bytes of all last-level caches of the step's CPUs */
     double seconds;       /* sampled since the last settlement */
@@ -33,18 +51,24 @@ static void find_caches(LoopTimes *times, hwloc_topology_t topology, hwloc_const
     times->host.whole_cache = times->host.cache_share = times->host.private_cache + largest;
 }
 
-LoopTimes *loop_times_new(hwloc_topology_t topology, hwloc_const_bitmap_t cpus, double interrupt)
+static void account_free(void *account)
+{
+    g_array_unref(((Account *)account)->entries);
+    g_free(account);
+}
+
+LoopTimes *loop_times_new(const Step *step, double interrupt)
 {
     LoopTimes *times = g_new0(LoopTimes, 1);
-    times->unsettled = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)pace_unref, g_free);
+    times->accounts = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)pace_unref, account_free);
     times->host.interrupt = interrupt;
-    find_caches(times, topology, cpus);
+    find_caches(times, step->topology, step->cpus);
     return times;
 }
 
 void loop_times_free(LoopTimes *times)
 {
-    g_hash_table_unref(times->unsettled);
+    g_hash_table_unref(times->accounts);
     g_free(times);
 }
 
@@ -55,13 +79,14 @@ void trail_clear(Trail *trail)
 
 static void add_time(LoopTimes *times, Pace *pace, LoopTime added)
 {
-    LoopTime *time = g_hash_table_lookup(times->unsettled, pace);
-    if (!time) {
-        time = g_new0(LoopTime, 1);
-        g_hash_table_insert(times->unsettled, pace_ref(pace), time);
+    Account *account = g_hash_table_lookup(times->accounts, pace);
+    if (!account) {
+        account = g_new0(Account, 1);
+        account->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+        g_hash_table_insert(times->accounts, pace_ref(pace), account);
     }
-    time->user += added.user;
-    time->kernel += added.kernel;
+    account->unsettled.user += added.user;
+    account->unsettled.kernel += added.kernel;
 }
 
 static void visit_loop(const LoopTimes *times, Trail *trail, const Event *sample, Pace *pace,
@@ -96,32 +121,94 @@ void loop_times_count(LoopTimes *times, Trail *trail, const Event *sample, Pace 
 
 static void share_caches(LoopTimes *times)
 {
+    if (times->last - times->first < SHORTEST_CENSUS)
+        return;
     const double threads = times->seconds / ((double)(times->last - times->first) / 1e9);
     Host *host = &times->host;
     host->cache_share =
         fmin(host->whole_cache, host->private_cache + times->shared_caches / round(threads));
+    times->seconds = 0;
+    times->first = times->last;
 }
 
-void loop_times_settle(LoopTimes *times, Tally *tally)
+static bool has_run(const Account *account)
 {
-    enum {
-        SHORTEST_CENSUS = 100000000
-    }; /* nanoseconds */
-    if (times->last - times->first > SHORTEST_CENSUS) {
-        share_caches(times);
-        times->seconds = 0;
-        times->first = times->last;
+    return account->unsettled.user + account->unsettled.kernel > 0;
+}
+
+static bool adds_knowledge(const Estimate *estimate, const Entry *entry)
+{
+    if (!estimate->since || entry->end < estimate->since)
+        return false;
+    if (entry->estimate.home == HOME_UNKNOWN)
+        return estimate->home != HOME_UNKNOWN;
+    return estimate->home == entry->estimate.home && estimate->iterations > 0;
+}
+
+typedef struct {
+    size_t row;
+    int64_t now;
+    TallyHandler *handler;
+    void *data;
+} Settlement;
+
+static void correct_entries(GArray *entries, const Loop *loop, const Estimate *estimate,
+                            const Settlement *settlement)
+{
+    for (size_t i = entries->len; i-- > 0;) {
+        Entry *entry = &g_array_index(entries, Entry, i);
+        if (!adds_knowledge(estimate, entry))
+            continue;
+        Tally tally = {0};
+        tally_loop(&tally, loop, &entry->estimate, (LoopTime){-entry->time.user, -entry->time.kernel});
+        tally_loop(&tally, loop, estimate, entry->time);
+        settlement->handler(&tally, entry->row, settlement->data);
+        entry->estimate = *estimate;
+        if (estimate->iterations > 0)
+            g_array_remove_index(entries, i);
     }
+}
+
+static void settle(Account *account, const Loop *loop, const Estimate *estimate,
+                   const Settlement *settlement)
+{
+    correct_entries(account->entries, loop, estimate, settlement);
+    const Entry entry = {settlement->row, settlement->now, account->unsettled, *estimate};
+    Tally tally = {0};
+    tally_loop(&tally, loop, estimate, entry.time);
+    settlement->handler(&tally, entry.row, settlement->data);
+    if (estimate->iterations == 0 && loop->tracks->len > 0)
+        g_array_append_val(account->entries, entry);
+    account->unsettled = (LoopTime){0};
+}
+
+/* True if none is left. */
+static bool expire_entries(GArray *entries, int64_t now)
+{
+    while (entries->len > 0 &&
+           (double)(now - g_array_index(entries, Entry, 0).end) / 1e9 > OPEN_SECONDS)
+        g_array_remove_index(entries, 0);
+    return entries->len == 0;
+}
+
+void loop_times_settle(LoopTimes *times, size_t row, TallyHandler *handler, void *data)
+{
+    const Settlement settlement = {row, times->last, handler, data};
+    share_caches(times);
     GHashTableIter iterator;
-    void *pace, *time;
+    Pace *pace;
+    Account *account;
     double working_set = 0;
-    g_hash_table_iter_init(&iterator, times->unsettled);
-    while (g_hash_table_iter_next(&iterator, &pace, NULL))
-        working_set += pace_update(pace, &times->host);
-    g_hash_table_iter_init(&iterator, times->unsettled);
-    while (g_hash_table_iter_next(&iterator, &pace, &time)) {
-        const Estimate estimate = pace_estimate(pace, &times->host, working_set);
-        tally_loop(tally, pace_loop(pace), &estimate, *(const LoopTime *)time);
-        g_hash_table_iter_remove(&iterator);
+    g_hash_table_iter_init(&iterator, times->accounts);
+    while (g_hash_table_iter_next(&iterator, (void **)&pace, (void **)&account))
+        working_set += has_run(account) ? pace_update(pace, &times->host) : 0;
+    g_hash_table_iter_init(&iterator, times->accounts);
+    while (g_hash_table_iter_next(&iterator, (void **)&pace, (void **)&account)) {
+        if (has_run(account)) {
+            const Estimate estimate = pace_estimate(pace, &times->host, working_set);
+            settle(account, pace_loop(pace), &estimate, &settlement);
+        }
+        if (expire_entries(account->entries, settlement.now))
+            g_hash_table_iter_remove(&iterator);
     }
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "collector/code/tally.h"
-
-#include <hwloc.h>
+#include "collector/source.h"
 
 typedef struct loop_times LoopTimes;
 
@@ -15,8 +14,8 @@ typedef struct {
     bool is_inside; /* its last sample was that visit */
 } Trail;
 
-/* The caches are those of the given CPUs. interrupt: as in TimerFacts. */
-LoopTimes *loop_times_new(hwloc_topology_t topology, hwloc_const_bitmap_t cpus, double interrupt);
+/* interrupt: as in TimerFacts. */
+LoopTimes *loop_times_new(const Step *step, double interrupt);
 void loop_times_free(LoopTimes *times);
 
 /* For each sample of a thread. pace: of the loop around the sample's place, or NULL. */
@@ -25,5 +24,9 @@ void loop_times_count(LoopTimes *times, Trail *trail, const Event *sample, Pace 
 
 void trail_clear(Trail *trail);
 
-/* Adds the time since the last call to the tally, by what is known of each loop now. */
-void loop_times_settle(LoopTimes *times, Tally *tally);
+/* Takes amounts for a row of the record, which may be an earlier one. */
+typedef void TallyHandler(const Tally *tally, size_t row, void *data);
+
+/* Hands over the time since the last call for the given row, by what is known of each loop now.
+ * It takes some samples to know a loop, so it also hands over corrections for earlier rows. */
+void loop_times_settle(LoopTimes *times, size_t row, TallyHandler *handler, void *data);

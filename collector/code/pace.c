@@ -143,7 +143,7 @@ static uint64_t find_contested(const Pace *pace, const Visit *visit, const Pair 
 static void compare_tracks(Pace *pace, const Visit *previous, Visit *visit, const Host *host)
 {
     const Position *from = &previous->position, *to = &visit->position;
-    Pair pair = {.nanoseconds = (double)(visit->time - previous->time) - host->interrupt,
+    Pair pair = {.time = previous->time, .nanoseconds = (double)(visit->time - previous->time) - host->interrupt,
                  .remaining = to->remaining - from->remaining};
     /* Shorter runs are too uncertain, since the interrupt's length is not exact. */
     if (pair.nanoseconds <= 1.5 * host->interrupt)
@@ -345,6 +345,7 @@ static bool is_plausible(const Pace *pace, Home home, double speed, double bytes
 Estimate pace_estimate(const Pace *pace, const Host *host, double working_set)
 {
     Estimate estimate = {
+        .since = pace->motion.since,
         .home = find_home(pace, host, working_set),
         .scatters = poll_share(pace->scatters) > 0.4,
         .chases_far = pace->loop->chased_loads > 0 && poll_share(pace->probe_leaps) > 0.5,

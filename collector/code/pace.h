@@ -29,6 +29,7 @@ typedef enum {
 } Home;
 
 typedef struct {
+    int64_t since; /* the time from which on it holds; 0 if nothing is known of the past */
     Home home;
     bool scatters;     /* accesses without a stride land all over the memory */
     bool chases_far;   /* dependent loads leave the core's own caches */

@@ -111,6 +111,14 @@ static void describe_rows(const GArray *window, double step, Motion *motion)
     motion->contested = 2 * contested > count;
 }
 
+static int64_t oldest_time(const GArray *window)
+{
+    int64_t oldest = INT64_MAX;
+    for (size_t i = 0; i < window->len; i++)
+        oldest = MIN(oldest, g_array_index(window, Pair, i).time);
+    return oldest;
+}
+
 static bool is_full_enough(const GArray *window)
 {
     return window && window->len >= FEWEST_PAIRS;
@@ -118,11 +126,15 @@ static bool is_full_enough(const GArray *window)
 
 static bool find_lead(const GArray *window, const int64_t *steps, int track_count, Motion *motion)
 {
-    for (int track = 0; is_full_enough(window) && track < track_count; track++) {
+    if (!is_full_enough(window))
+        return false;
+    for (int track = 0; track < track_count; track++) {
         motion->speeds[track] = steps[track] ? steady_speed(window, track) : 0;
         if (motion->speeds[track] > (motion->lead < 0 ? 0 : motion->speeds[motion->lead]))
             motion->lead = track;
     }
+    if (motion->lead >= 0 || !motion->since)
+        motion->since = oldest_time(window);
     if (motion->lead >= 0)
         describe_rows(window, fabs((double)steps[motion->lead]), motion);
     return motion->lead >= 0;

@@ -14,6 +14,7 @@ enum {
 
 /* What happened between two samples, in iterations. */
 typedef struct {
+    int64_t time;       /* of the first */
     double nanoseconds; /* that the thread ran */
     double remaining;   /* the change in what remains; NAN without a counter */
     uint64_t contested; /* a bit for each track on which another thread was at the same place */
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct {
     int lead;                       /* the fastest steady track; -1 if none is steady */
     double speeds[LOOP_MAX_TRACKS]; /* iterations a nanosecond; 0 for a track that is not steady */
+    int64_t since; /* the time of the oldest pair that was judged; 0 if there are too few */
     bool repeats;                   /* nothing is steady over the longest gaps */
 
     /* Of the lead. An inner loop starts again for each row of its data. */

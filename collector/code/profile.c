@@ -32,6 +32,7 @@ struct profile {
     Lanes *lanes;
     LoopTimes *loop_times;
     Tally tally;
+    size_t rows; /* that have been put; the tally is for the next */
     int columns[METRIC_COUNT];
     double lost;
 };
@@ -72,7 +73,7 @@ Profile *profile_new(const Step *step, Classes *classes, TimerFacts facts)
     profile->processes = processes_new(profile->images, step->tasks, step->task_count);
     profile->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
     profile->lanes = lanes_new(hwloc_bitmap_weight(step->cpus));
-    profile->loop_times = loop_times_new(step->topology, step->cpus, facts.interrupt);
+    profile->loop_times = loop_times_new(step, facts.interrupt);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         profile->columns[metric] = -1;
     add_columns(profile, time_metrics);
@@ -218,9 +219,25 @@ void profile_add(const Event *event, void *data)
         g_hash_table_remove(profile->threads, GINT_TO_POINTER(event->pid));
 }
 
+static void add_loop_tally(const Tally *tally, size_t row, void *data)
+{
+    Profile *profile = data;
+    const Record *record = profile->record;
+    for (const Metric *metric = loop_metrics; *metric != METRIC_COUNT; metric++) {
+        const double amount = tally->amounts[*metric];
+        if (row == profile->rows) {
+            profile->tally.amounts[*metric] += amount;
+        } else if (amount != 0 && profile->columns[*metric] >= 0) {
+            float *value = record_row(record, row) + profile->columns[*metric];
+            const double seconds = record_row_start(record, row + 1) - record_row_start(record, row);
+            *value = (float)fmax(*value + amount / seconds, 0);
+        }
+    }
+}
+
 void profile_settle(Profile *profile)
 {
-    loop_times_settle(profile->loop_times, &profile->tally);
+    loop_times_settle(profile->loop_times, profile->rows, add_loop_tally, profile);
     images_close_files(profile->images);
 }
 
@@ -230,6 +247,7 @@ void profile_put(Profile *profile, double row_seconds)
         record_put(profile->record, profile->columns[metric],
                    profile->tally.amounts[metric] / row_seconds);
     profile->tally = (Tally){0};
+    profile->rows = profile->record->times->len;
     lanes_put(profile->lanes, profile->record, row_seconds);
     functions_put(profile->functions, profile->record, row_seconds);
 }
