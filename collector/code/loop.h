@@ -64,7 +64,7 @@ typedef struct {
     Span body;
     Span parent;       /* of the loop around it; empty if there is none */
     bool is_nest;      /* it has loops inside, and only its mix is known */
-    bool has_siblings; /* the parent holds other loops too */
+    bool has_longer_sibling; /* in the parent, as a remainder has its unrolled loop */
     Mix mix;
 
     bool countable;   /* its work per iteration is known */

@@ -131,11 +131,6 @@ static void share_caches(LoopTimes *times)
     times->first = times->last;
 }
 
-static bool has_run(const Account *account)
-{
-    return account->unsettled.user + account->unsettled.kernel > 0;
-}
-
 static bool adds_knowledge(const Estimate *estimate, const Entry *entry)
 {
     if (!estimate->since || entry->end < estimate->since)
@@ -191,22 +186,50 @@ static bool expire_entries(GArray *entries, int64_t now)
     return entries->len == 0;
 }
 
-void loop_times_settle(LoopTimes *times, size_t row, TallyHandler *handler, void *data)
+static double account_seconds(const Account *account)
 {
-    const Settlement settlement = {row, times->last, handler, data};
-    share_caches(times);
+    return account->unsettled.user + account->unsettled.kernel;
+}
+
+/* Updates the loops that have run, and adds up their time by the end of their parent. */
+static double update_paces(const LoopTimes *times, GHashTable *nests)
+{
     GHashTableIter iterator;
     Pace *pace;
     Account *account;
     double working_set = 0;
     g_hash_table_iter_init(&iterator, times->accounts);
-    while (g_hash_table_iter_next(&iterator, (void **)&pace, (void **)&account))
-        working_set += has_run(account) ? pace_update(pace, &times->host) : 0;
+    while (g_hash_table_iter_next(&iterator, (void **)&pace, (void **)&account)) {
+        if (account_seconds(account) == 0)
+            continue;
+        working_set += pace_update(pace, &times->host);
+        double *nest = g_hash_table_lookup(nests, &pace_loop(pace)->parent.end);
+        if (!nest)
+            g_hash_table_insert(nests, g_memdup2(&pace_loop(pace)->parent.end, sizeof(uint64_t)),
+                                nest = g_new0(double, 1));
+        *nest += account_seconds(account);
+    }
+    return working_set;
+}
+
+void loop_times_settle(LoopTimes *times, size_t row, TallyHandler *handler, void *data)
+{
+    const Settlement settlement = {row, times->last, handler, data};
+    share_caches(times);
+    g_autoptr(GHashTable) nests = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    const double working_set = update_paces(times, nests);
+    GHashTableIter iterator;
+    Pace *pace;
+    Account *account;
     g_hash_table_iter_init(&iterator, times->accounts);
     while (g_hash_table_iter_next(&iterator, (void **)&pace, (void **)&account)) {
-        if (has_run(account)) {
-            const Estimate estimate = pace_estimate(pace, &times->host, working_set);
-            settle(account, pace_loop(pace), &estimate, &settlement);
+        const Loop *loop = pace_loop(pace);
+        if (account_seconds(account) > 0) {
+            const double *nest = g_hash_table_lookup(nests, &loop->parent.end);
+            const Company company = {working_set,
+                                     loop->parent.end ? account_seconds(account) / *nest : 1};
+            const Estimate estimate = pace_estimate(pace, &times->host, company);
+            settle(account, loop, &estimate, &settlement);
         }
         if (expire_entries(account->entries, settlement.now))
             g_hash_table_iter_remove(&iterator);

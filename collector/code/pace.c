@@ -26,6 +26,9 @@ enum {
 #define FEWEST_INSTRUCTIONS 0.5
 #define FEWEST_BYTES 0.8
 
+/* Floating-point instructions a nanosecond that leave a core no time for another loop. */
+#define SATURATING_ARITHMETIC 3.0
+
 /* A share in which old votes fade. */
 typedef struct {
     double yes, all;
@@ -43,6 +46,7 @@ struct pace {
     double footprint;
     Visit latest, rival; /* the rival is the latest of any other thread */
     Recent remaining, runs;
+    Recent row_ends; /* addresses, of the first stream */
     Poll leaps[LOOP_MAX_TRACKS]; /* the track moved further than the cache reaches */
     Poll probe_leaps, scatters;
     Poll shared;        /* two threads were on their way to the same end */
@@ -146,7 +150,7 @@ static void compare_tracks(Pace *pace, const Visit *previous, Visit *visit, cons
     Pair pair = {.time = previous->time, .nanoseconds = (double)(visit->time - previous->time) - host->interrupt,
                  .remaining = to->remaining - from->remaining};
     /* Shorter runs are too uncertain, since the interrupt's length is not exact. */
-    if (pair.nanoseconds <= 1.5 * host->interrupt)
+    if (pair.nanoseconds <= 3 * host->interrupt)
         return;
     for (size_t i = 0; i < pace->loop->tracks->len; i++) {
         pair.advances[i] = advance(from, to, i);
@@ -206,13 +210,16 @@ void pace_visit(Pace *pace, const Visit *previous, Visit *visit, const Host *hos
         compare_tracks(pace, previous, visit, host);
     if (!isnan(position->remaining))
         recent_add(&pace->remaining, position->remaining);
+    if (!isnan(position->remaining) && pace->loop->strided > 0)
+        recent_add(&pace->row_ends, round((double)position->values[1] +
+                                          position->remaining * (double)position->steps[1]));
     compare_with_rival(pace, visit);
     pace->latest = *visit;
 }
 
 static bool is_remainder(const Pace *pace)
 {
-    return pace->loop->has_siblings && pace->remaining.count > 0 &&
+    return pace->loop->has_longer_sibling && pace->remaining.count > 0 &&
            recent_most(&pace->remaining) < LONGEST_REMAINDER;
 }
 
@@ -225,10 +232,10 @@ static bool fills_its_nest(const Pace *pace)
 bool pace_absorb(Pace *pace, const Pace *other)
 {
     const Span parent = pace->loop->parent, body = other->loop->body;
-    const bool is_parent = body.start == parent.start && body.end == parent.end;
-    const bool is_beside = span_holds(parent, body.start) && is_remainder(other) &&
-                           other->loop->mix.instructions < pace->loop->mix.instructions;
-    if (!is_parent && !is_beside)
+    const bool finishes =
+        is_remainder(other) && other->loop->mix.instructions < pace->loop->mix.instructions;
+    const bool steps = other->loop->is_nest || body.start == parent.start;
+    if (!span_holds(parent, body.start) || !(finishes || steps))
         return false;
     poll_add(&pace->proper, false, MOST_FOLLOWS);
     return fills_its_nest(pace);
@@ -250,7 +257,9 @@ static double row_length(const Pace *pace)
 static double true_speed(const Pace *pace)
 {
     const Motion *motion = &pace->motion;
-    const double skipped = motion->pitch > 0 ? fmax(1 - row_length(pace) / motion->pitch, 0) : 0;
+    const double length = row_length(pace);
+    /* Less than one iteration is done by the code that finishes the row. */
+    const double skipped = motion->pitch > length + 1 ? 1 - length / motion->pitch : 0;
     return motion->speeds[motion->lead] - skipped * motion->row_speed;
 }
 
@@ -264,6 +273,25 @@ static Traffic find_traffic(const Pace *pace, const Host *host)
     return traffic_of_streams(pace->loop, &pace->latest.position, speeds, host->cache_share);
 }
 
+/* A tiled loop sweeps strips side by side. Their rows end at different places within the pitch. */
+static int count_strips(const Pace *pace)
+{
+    const Motion *motion = &pace->motion;
+    if (motion->pitch < 2 * row_length(pace) ||
+        !speed_agrees(motion->speeds[1], motion->speeds[motion->lead]))
+        return 1;
+    const double pitch = round(motion->pitch * fabs((double)pace->latest.position.steps[1]));
+    const double *ends = pace->row_ends.values;
+    int strips = 0;
+    for (size_t i = 0; i < MIN(pace->row_ends.count, RECENT); i++) {
+        size_t same = 0;
+        while (same < i && fmod(ends[i] - ends[same], pitch) != 0)
+            same++;
+        strips += same == i;
+    }
+    return MAX(strips / 2, 1); /* two arrays may take turns */
+}
+
 double pace_update(Pace *pace, const Host *host)
 {
     const Motion *motion = &pace->motion;
@@ -271,7 +299,8 @@ double pace_update(Pace *pace, const Host *host)
     pace->footprint = 0;
     if (motion->lead >= 0) {
         const double sweep = fmax(recent_most(&pace->runs), recent_most(&pace->remaining));
-        pace->footprint = sweep / motion->speeds[motion->lead] * find_traffic(pace, host).touched;
+        const double nanoseconds = count_strips(pace) * sweep / motion->speeds[motion->lead];
+        pace->footprint = nanoseconds * find_traffic(pace, host).touched;
     }
     return pace->footprint;
 }
@@ -293,28 +322,36 @@ static bool lead_is_reswept(const Pace *pace)
     return pace->motion.changes_rows && loop_track(pace->loop, pace->motion.lead)->reswept;
 }
 
-static Home find_home(const Pace *pace, const Host *host, double working_set)
+/* The share of the time between the samples of a pair that was spent in the loop; NAN if that is
+ * not known well enough. Between its rows, a thread may run other loops. */
+static double find_presence(const Pace *pace, double nest_share)
+{
+    const double share = poll_share(pace->stays), votes = pace->stays.all;
+    if (pace->motion.lead < 0)
+        return NAN;
+    if (!pace->motion.changes_rows)
+        return share > 0.7 ? 1 : NAN;
+    /* The nest's share is far more exact than the poll, if the loops do take turns row by row. */
+    const double deviation = sqrt(nest_share * (1 - nest_share) / votes);
+    if (nest_share < 0.85 && fabs(share - nest_share) < 2.5 * deviation)
+        return votes >= FEWEST_FOLLOWS / 4.0 ? nest_share : NAN;
+    const double arithmetic = true_speed(pace) * sum_of_widths(pace->loop->mix.arithmetic);
+    if (share > 0.85 || arithmetic > SATURATING_ARITHMETIC)
+        return 1;
+    return votes >= FEWEST_FOLLOWS && share > 0.2 && !pace->motion.repeats ? share : NAN;
+}
+
+static Home find_home(const Pace *pace, const Host *host, double footprint, double working_set)
 {
     if (pace->loop->strided == 0)
         return HOME_NONE;
     const double cache = poll_share(pace->shared) > 0.5 ? host->whole_cache : host->cache_share;
     const bool steady = pace->motion.lead >= 0;
-    if (steady && pace->footprint > CACHE_MARGIN * cache)
+    if (steady && footprint > CACHE_MARGIN * cache)
         return lead_is_reswept(pace) ? HOME_UNKNOWN : HOME_MEMORY;
     /* A sweep that fits the cache finds its data there only if other loops have left it there. */
     const bool stays_loaded = pace->motion.repeats || (steady && working_set <= cache);
     return stays_loaded && is_confined(pace, true) ? HOME_CACHE : HOME_UNKNOWN;
-}
-
-/* The share of the time between the samples of a pair that was spent in the loop; NAN if that is
- * not known well enough. Between its rows, a thread may run other loops. */
-static double find_presence(const Pace *pace)
-{
-    const double share = poll_share(pace->stays);
-    if (share > 0.85 || (!pace->motion.changes_rows && share > 0.7))
-        return 1;
-    return pace->motion.changes_rows && pace->stays.all >= FEWEST_FOLLOWS && share > 0.2 ? share
-                                                                                         : NAN;
 }
 
 static bool rows_are_understood(const Pace *pace)
@@ -342,18 +379,21 @@ static bool is_plausible(const Pace *pace, Home home, double speed, double bytes
     return instructions >= FEWEST_INSTRUCTIONS || (home == HOME_MEMORY && bytes >= FEWEST_BYTES);
 }
 
-Estimate pace_estimate(const Pace *pace, const Host *host, double working_set)
+Estimate pace_estimate(const Pace *pace, const Host *host, Company company)
 {
+    const double presence = find_presence(pace, company.nest_share);
+    /* The loops that take turns with this one sweep as far. */
+    const double footprint =
+        presence < 1 ? fmin(pace->footprint / presence, company.working_set) : pace->footprint;
     Estimate estimate = {
         .since = pace->motion.since,
-        .home = find_home(pace, host, working_set),
+        .home = find_home(pace, host, footprint, company.working_set),
         .scatters = poll_share(pace->scatters) > 0.4,
         .chases_far = pace->loop->chased_loads > 0 && poll_share(pace->probe_leaps) > 0.5,
     };
     if (!pace->loop->countable || pace->motion.lead < 0 || estimate.home == HOME_UNKNOWN ||
         estimate.scatters || !is_confined(pace, false) || !rows_are_understood(pace))
         return estimate;
-    const double presence = find_presence(pace);
     const double speed = true_speed(pace) / presence;
     const double bytes = find_traffic(pace, host).moved / presence;
     if (is_plausible(pace, estimate.home, speed, bytes)) {

@@ -62,5 +62,10 @@ void pace_follow(Pace *pace, int64_t nanoseconds, bool stayed);
 /* Digests the visits so far. Returns the bytes that one sweep of the loop is known to touch. */
 double pace_update(Pace *pace, const Host *host);
 
-/* working_set: the sum of pace_update() over the loops that have run lately. */
-Estimate pace_estimate(const Pace *pace, const Host *host, double working_set);
+/* The other loops that have run lately. */
+typedef struct {
+    double working_set; /* the sum of pace_update() over all of them */
+    double nest_share;  /* this loop's part in the time of those with the same parent */
+} Company;
+
+Estimate pace_estimate(const Pace *pace, const Host *host, Company company);

@@ -8,13 +8,20 @@
 enum {
     WINDOW = 48,
     FEWEST_PAIRS = 12,
+    FEWEST_CLOSE_PAIRS = 9,
 };
 
-/* Noise reaches this share of agreement in 12 pairs about twice in a thousand tries. */
+/* Noise reaches one of these shares a few times in a thousand tries at most. */
 #define STEADY_SHARE 0.75
-#define SCATTER 1.6
+#define CLOSE_SHARE 0.4
+#define FORWARD_SHARE 0.92
 
-static const double longest_gaps[PAIR_SCALES] = {PAIR_LONGEST, 150000, 40000};
+/* Factors around the typical speed. */
+#define SCATTER 1.6
+#define CLOSE_SCATTER 1.2
+#define BURST 10
+
+static const double longest_gaps[PAIR_SCALES] = {PAIR_LONGEST, 200000, 70000, 30000};
 
 bool speed_agrees(double measured, double expected)
 {
@@ -50,19 +57,38 @@ static double speed_in(const Pair *pair, int track)
     return pair->advances[track] / pair->nanoseconds;
 }
 
-/* Lists the pairs that agree on the track's speed, and returns their number. */
+static size_t list_between(const GArray *window, int track, double low, double high,
+                           const Pair *listed[WINDOW])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < window->len; i++) {
+        const Pair *pair = &g_array_index(window, Pair, i);
+        if (speed_in(pair, track) >= low && speed_in(pair, track) <= high)
+            listed[count++] = pair;
+    }
+    return count;
+}
+
+/* Lists the pairs that give the track's speed, and returns their number: 0 if it is not steady. */
 static size_t find_agreeing(const GArray *window, int track, const Pair *agreeing[WINDOW])
 {
     double speeds[WINDOW];
-    for (size_t i = 0; i < window->len; i++)
-        speeds[i] = speed_in(&g_array_index(window, Pair, i), track);
-    const double typical = median_of(speeds, window->len);
-    size_t count = 0;
+    size_t forward = 0;
     for (size_t i = 0; i < window->len; i++) {
-        if (speed_agrees(speed_in(&g_array_index(window, Pair, i), track), typical))
-            agreeing[count++] = &g_array_index(window, Pair, i);
+        speeds[forward] = speed_in(&g_array_index(window, Pair, i), track);
+        forward += speeds[forward] > 0;
     }
-    return count;
+    const double typical = median_of(speeds, forward);
+    size_t count = list_between(window, track, typical / SCATTER, typical * SCATTER, agreeing);
+    if (count >= STEADY_SHARE * window->len)
+        return count;
+    /* Where a sweep is not much longer than the gaps, the pairs within one agree closely. */
+    count = list_between(window, track, typical / CLOSE_SCATTER, typical * CLOSE_SCATTER, agreeing);
+    if (count >= FEWEST_CLOSE_PAIRS && count >= CLOSE_SHARE * window->len && 10 * forward < 9 * window->len)
+        return count;
+    /* Page faults make a loop go in bursts. It is no noise as long as it does not go back. */
+    count = list_between(window, track, 0, typical * BURST, agreeing);
+    return count >= FORWARD_SHARE * window->len && 2 * forward > window->len ? count : 0;
 }
 
 static double steady_speed(const GArray *window, int track)
@@ -74,7 +100,7 @@ static double steady_speed(const GArray *window, int track)
         advance += agreeing[i]->advances[track];
         nanoseconds += agreeing[i]->nanoseconds;
     }
-    return count >= STEADY_SHARE * window->len ? advance / nanoseconds : 0;
+    return count > 0 ? advance / nanoseconds : 0;
 }
 
 static double greatest_common_divisor(double a, double b)
@@ -124,6 +150,17 @@ static bool is_full_enough(const GArray *window)
     return window && window->len >= FEWEST_PAIRS;
 }
 
+/* Of the lead or, without one, of any track. */
+static bool goes_back(const GArray *window, int track_count, int lead)
+{
+    const Pair *listed[WINDOW];
+    for (int track = 0; is_full_enough(window) && track < track_count; track++) {
+        if ((lead < 0 || track == lead) && list_between(window, track, 0, INFINITY, listed) < STEADY_SHARE * window->len)
+            return true;
+    }
+    return false;
+}
+
 static bool find_lead(const GArray *window, const int64_t *steps, int track_count, Motion *motion)
 {
     if (!is_full_enough(window))
@@ -148,7 +185,7 @@ Motion pairs_motion(Pairs *pairs, const int64_t *steps, int track_count)
     if (pairs->was_steady && !steady)
         clear_from(pairs, 1);
     pairs->was_steady = steady;
-    motion.repeats = !steady && is_full_enough(pairs->windows[0]);
+    motion.repeats = goes_back(pairs->windows[0], track_count, motion.lead);
     for (int scale = 1; scale < PAIR_SCALES && motion.lead < 0; scale++)
         find_lead(pairs->windows[scale], steps, track_count, &motion);
     return motion;

@@ -9,7 +9,7 @@
 
 enum {
     PAIR_LONGEST = 1000000, /* nanoseconds; over longer gaps the thread may have been off its CPU */
-    PAIR_SCALES = 3,
+    PAIR_SCALES = 4,
 };
 
 /* What happened between two samples, in iterations. */
@@ -21,7 +21,7 @@ typedef struct {
     double advances[LOOP_MAX_TRACKS];
 } Pair;
 
-/* The latest pairs: of all gaps, of short ones and of very short ones. Starts as zeros. */
+/* The latest pairs: of all gaps, and of ever shorter ones. Starts as zeros. */
 typedef struct {
     GArray *windows[PAIR_SCALES]; /* Pair */
     size_t added[PAIR_SCALES];
@@ -32,7 +32,7 @@ typedef struct {
     int lead;                       /* the fastest steady track; -1 if none is steady */
     double speeds[LOOP_MAX_TRACKS]; /* iterations a nanosecond; 0 for a track that is not steady */
     int64_t since; /* the time of the oldest pair that was judged; 0 if there are too few */
-    bool repeats;                   /* nothing is steady over the longest gaps */
+    bool repeats;                   /* it often starts over within the longest gaps */
 
     /* Of the lead. An inner loop starts again for each row of its data. */
     double row_speed;  /* the part of its speed that comes from moving to other rows */

@@ -26,3 +26,9 @@ $(filter %gfortran-O2 %gfortran-O3,$(KERNEL_PROGRAMS)): $(KERNEL_OBJECTS)/gcc-O2
 $(KERNEL_PROGRAMS): $(BUILD)/tests/kernels-%: $(KERNEL_OBJECTS)/%.o $(KERNEL_OBJECTS)/driver.o
 	@mkdir -p $(@D)
 	$(LINK) -fopenmp -o $@ $^ $(GLIB_LIBS)
+
+TEST_PROGRAMS += $(BUILD)/tests/stolen-time
+$(KERNEL_OBJECTS)/stolen_time.o: MODULE_CFLAGS = -fopenmp
+$(BUILD)/tests/stolen-time: $(KERNEL_OBJECTS)/stolen_time.o
+	@mkdir -p $(@D)
+	$(LINK) -fopenmp -o $@ $^

@@ -108,11 +108,22 @@ static bool walk_body(const Code *code, Loop *loop, Flow *flow)
     return place == loop->body.end;
 }
 
+/* Compilers often close an outer loop in several places. */
+static Span find_parent(const Code *code, Span body)
+{
+    uint64_t unused;
+    Span parent = {0}, wider = find_enclosing(code, body.start, body.end, &unused);
+    while (wider.end && (!parent.end || wider.start == parent.start)) {
+        parent = wider;
+        wider = find_enclosing(code, parent.start, parent.end, &unused);
+    }
+    return parent;
+}
+
 /* The flow through the loop around this one, or NULL. */
 static Flow *walk_parent(const Code *code, Loop *loop)
 {
-    uint64_t unused;
-    const Span parent = find_enclosing(code, loop->body.start, loop->body.end, &unused);
+    const Span body = loop->body, parent = find_parent(code, body);
     if (!parent.end)
         return NULL;
     g_autoptr(Flow) flow = flow_new();
@@ -122,8 +133,10 @@ static Flow *walk_parent(const Code *code, Loop *loop)
             !instruction_read_operands(&instruction))
             return NULL;
         flow_add(flow, &instruction, false);
-        loop->has_siblings |= instruction.jumps && !span_holds(loop->body, place) &&
-                              instruction.target > parent.start && instruction.target <= place;
+        const Span jumped = {instruction.target, instruction.next};
+        const bool is_sibling = instruction.jumps && jumped.start > parent.start &&
+                                jumped.start <= place && !span_holds(jumped, body.start);
+        loop->has_longer_sibling |= is_sibling && jumped.end - jumped.start > body.end - body.start;
     }
     loop->parent = parent;
     return g_steal_pointer(&flow);
