@@ -5,6 +5,8 @@
 #include "common/record_file.h"
 #include "common/store.h"
 #include "common/units.h"
+#include "machines/machine_file.h"
+#include "report/analysis/kept.h"
 #include "report/analysis/locate.h"
 #include "report/analysis/members.h"
 #include "report/analysis/node_types.h"
@@ -12,6 +14,7 @@
 #include "report/import/import.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     MAX_PROBLEM_NOTES = 5,
@@ -21,9 +24,11 @@ enum {
 };
 
 struct analyzer {
+    const Config *config;
     char *store;
     NodeTypes *types;
     Thresholds *thresholds;
+    GHashTable *kept_machines;
 };
 
 /* The digests of one job id while they are gathered. */
@@ -31,17 +36,19 @@ typedef struct {
     Analyzer *analyzer;
     GPtrArray *digests;
     GPtrArray *problems; /* char * */
+    Kept *kept;          /* or NULL */
 } Gathering;
 
 static Gathering gathering_new(Analyzer *analyzer)
 {
-    return (Gathering){analyzer, digest_array_new(), g_ptr_array_new_with_free_func(g_free)};
+    return (Gathering){analyzer, digest_array_new(), g_ptr_array_new_with_free_func(g_free), NULL};
 }
 
 static void gathering_clear(Gathering *gathering)
 {
     g_ptr_array_unref(gathering->digests);
     g_ptr_array_unref(gathering->problems);
+    kept_free(gathering->kept);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, gathering_clear)
@@ -49,7 +56,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, gathering_clear)
 Analyzer *analyzer_new(const Config *config, const char *machine, GError **error)
 {
     g_autoptr(Analyzer) analyzer = g_new0(Analyzer, 1);
+    analyzer->config = config;
     analyzer->store = store_path(config);
+    analyzer->kept_machines = kept_machines_new();
     analyzer->types = node_types_new(config, machine, error);
     if (!analyzer->types || !(analyzer->thresholds = thresholds_load(config->thresholds, error)))
         return NULL;
@@ -63,7 +72,42 @@ void analyzer_free(Analyzer *analyzer)
     g_free(analyzer->store);
     node_types_free(analyzer->types);
     thresholds_free(analyzer->thresholds);
+    g_hash_table_unref(analyzer->kept_machines);
     g_free(analyzer);
+}
+
+void analyzer_preload(Analyzer *analyzer)
+{
+    catalog_all(node_types_catalog(analyzer->types), NULL);
+}
+
+static void add_file(GChecksum *checksum, const char *path)
+{
+    g_autofree char *text = NULL;
+    if (path && g_file_get_contents(path, &text, NULL, NULL))
+        g_checksum_update(checksum, (const guchar *)text, -1);
+}
+
+char *analyzer_fingerprint(Analyzer *analyzer)
+{
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    const gint64 build[] = {program.st_size, program.st_mtime};
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)build, sizeof build);
+
+    g_autofree char *shipped = installed_path("share/nperf/thresholds.conf");
+    add_file(checksum, shipped);
+    add_file(checksum, analyzer->config->thresholds);
+    const GPtrArray *problems;
+    const GPtrArray *machines = catalog_all(node_types_catalog(analyzer->types), &problems);
+    for (guint m = 0; m < machines->len; m++) {
+        g_autoptr(GString) xml = machine_to_xml(machines->pdata[m]);
+        g_checksum_update(checksum, (const guchar *)xml->str, -1);
+    }
+    for (guint p = 0; p < problems->len; p++)
+        g_checksum_update(checksum, problems->pdata[p], -1);
+    return g_strdup(g_checksum_get_string(checksum));
 }
 
 static void keep_problem(Gathering *gathering, const GError *problem)
@@ -81,25 +125,39 @@ static void gather_record(Gathering *gathering, const Record *record, guint of_h
     g_ptr_array_add(gathering->digests, digest_new(record, machine, slices));
 }
 
+static bool is_pruned(const Gathering *gathering, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return gathering->kept && g_hash_table_contains(gathering->kept->records, name);
+}
+
 static bool gather_files(Gathering *gathering, const char *const *paths, guint count,
                          GError **error)
 {
     for (guint i = 0; i < count; i++) {
+        if (is_pruned(gathering, paths[i]))
+            continue;
         g_autoptr(GError) problem = NULL;
         g_autoptr(Record) record = record_load(paths[i], &problem);
         keep_problem(gathering, problem);
         if (record)
             gather_record(gathering, record, count);
     }
-    return gathering->digests->len > 0 || fail(error, "%s", (char *)gathering->problems->pdata[0]);
+    return gathering->digests->len > 0 || (gathering->kept && gathering->kept->runs->len > 0) ||
+           fail(error, "%s", (char *)gathering->problems->pdata[0]);
 }
 
 static bool gather_folder(Gathering *gathering, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = locate_records(folder, error);
-    if (paths && paths->len == 0)
+    if (!paths)
+        return false;
+    g_autoptr(GError) problem = NULL;
+    gathering->kept = kept_load(folder, gathering->analyzer->kept_machines, &problem);
+    keep_problem(gathering, problem);
+    if (paths->len == 0 && gathering->kept && gathering->kept->runs->len == 0)
         return fail(error, "%s has no record yet", folder);
-    return paths && gather_files(gathering, (const char *const *)paths->pdata, paths->len, error);
+    return gather_files(gathering, (const char *const *)paths->pdata, paths->len, error);
 }
 
 static bool gather_job(GPtrArray *records, void *data, GError **error)
@@ -121,9 +179,20 @@ static void note_problems(Summary *summary, const GPtrArray *problems)
         summary_note(summary, "%u more files were left out.", problems->len - MAX_PROBLEM_NOTES);
 }
 
-static GPtrArray *summarize_runs(const Gathering *gathering, const char *only_step, Detail detail)
+static GPtrArray *take_kept_runs(const Gathering *gathering, const char *only_step)
 {
     GPtrArray *summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+    for (guint r = 0; gathering->kept && r < gathering->kept->runs->len; r++) {
+        Summary **run = (Summary **)&gathering->kept->runs->pdata[r];
+        if (!only_step || kept_narrow(*run, only_step))
+            g_ptr_array_add(summaries, g_steal_pointer(run));
+    }
+    return summaries;
+}
+
+static GPtrArray *summarize_runs(const Gathering *gathering, const char *only_step, Detail detail)
+{
+    GPtrArray *summaries = take_kept_runs(gathering, only_step);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GPtrArray) runs = runs_split(gathering->digests, starts);
     for (guint r = 0; r < runs->len; r++) {
@@ -221,17 +290,11 @@ static Summary *summarize_id(Analyzer *analyzer, const char *name, GError **erro
     return summarize_folder(analyzer, folders->pdata[0], step, DETAIL_FULL, error);
 }
 
-static bool is_job_folder(const char *path)
-{
-    g_autoptr(GPtrArray) records = locate_records(path, NULL);
-    return records && records->len > 0;
-}
-
 /* "42" is the job, even where Slurm's users have a file or folder of that name. */
 static bool is_id(const char *name)
 {
     return strcmp(name, "last") == 0 || name[strspn(name, G_CSET_DIGITS "_+")] == '\0'
-               ? !is_job_folder(name)
+               ? !locate_holds_job(name)
                : !g_file_test(name, G_FILE_TEST_EXISTS) && !strchr(name, '/');
 }
 
@@ -240,7 +303,7 @@ Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError
     const guint count = g_strv_length((char **)names);
     if (count == 1 && is_id(names[0]))
         return summarize_id(analyzer, names[0], error);
-    if (count == 1 && is_job_folder(names[0]))
+    if (count == 1 && locate_holds_job(names[0]))
         return summarize_folder(analyzer, names[0], NULL, DETAIL_FULL, error);
     if (count == 0 || is_id(names[0])) {
         error_set(error, "name one job, or the files of one; 'nperf compare' takes several jobs");
@@ -254,11 +317,12 @@ Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError
 }
 
 GPtrArray *analyzer_summarize_runs(Analyzer *analyzer, const char *folder, Detail detail,
-                                   GError **error)
+                                   GError **damage)
 {
     g_auto(Gathering) gathering = gathering_new(analyzer);
-    return gather_folder(&gathering, folder, error) ? summarize_runs(&gathering, NULL, detail)
-                                                    : NULL;
+    if (gather_folder(&gathering, folder, damage) && gathering.problems->len > 0)
+        error_set(damage, "%s", (char *)gathering.problems->pdata[0]);
+    return summarize_runs(&gathering, NULL, detail);
 }
 
 Summary *analyzer_summarize_records(Analyzer *analyzer, GPtrArray *records, GError **error)

@@ -19,9 +19,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyzer, analyzer_free)
  * note on the others. A damaged record among sound ones becomes a note too. */
 Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError **error);
 
-/* Each run (Summary *) in a job's folder, oldest first. */
+/* Each run (Summary *) in a job's folder, oldest first. If a file had to be left out, the cause is
+ * in *damage; if that leaves no run, the result is empty. */
 GPtrArray *analyzer_summarize_runs(Analyzer *analyzer, const char *folder, Detail detail,
-                                   GError **error);
+                                   GError **damage);
+
+/* Reads the machine files now, for a process that will lose the right to. */
+void analyzer_preload(Analyzer *analyzer);
+
+/* A checksum of all that decides a summary besides the records: this program, the thresholds and
+ * the machine files. The caller frees it. */
+char *analyzer_fingerprint(Analyzer *analyzer);
 
 /* One job whose records (Record *) are in memory. */
 Summary *analyzer_summarize_records(Analyzer *analyzer, GPtrArray *records, GError **error);

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/store.h"
+#include "report/analysis/kept.h"
 
 #include <errno.h>
 #include <string.h>
@@ -117,8 +118,7 @@ static GPtrArray *find_last(const char *store, GError **error)
 {
     g_autoptr(GPtrArray) jobs = locate_all(store, false, error);
     for (guint i = 0; jobs && i < jobs->len; i++) {
-        g_autoptr(GPtrArray) records = locate_records(jobs->pdata[i], NULL);
-        if (records && records->len > 0) {
+        if (locate_holds_job(jobs->pdata[i])) {
             GPtrArray *found = path_array_new();
             g_ptr_array_add(found, g_strdup(jobs->pdata[i]));
             return found;
@@ -163,4 +163,11 @@ GPtrArray *locate_records(const char *folder, GError **error)
     }
     g_ptr_array_sort(paths, by_name);
     return g_steal_pointer(&paths);
+}
+
+bool locate_holds_job(const char *folder)
+{
+    g_autoptr(GPtrArray) records = locate_records(folder, NULL);
+    g_autofree char *kept = g_build_filename(folder, KEPT_FILE, NULL);
+    return records && (records->len > 0 || g_file_test(kept, G_FILE_TEST_IS_REGULAR));
 }

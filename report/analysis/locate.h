@@ -15,3 +15,6 @@ GPtrArray *locate_job(const char *store, const char *id, GError **error);
 
 /* The record files (char *) in a job's folder, by name. */
 GPtrArray *locate_records(const char *folder, GError **error);
+
+/* Whether the folder has a record, or the summary of pruned ones. */
+bool locate_holds_job(const char *folder);
