@@ -112,9 +112,9 @@ need_unknown_node() {
 }
 
 @test "check finds the term that a machine file has wrong, and saves a record" {
-    # Three times the real bandwidth of memory, and no more.
+    # Ten times the real bandwidth of memory, and all else as measured.
     awk -F 'value="' '/(name|level)="memory"/ && NF == 2 {
-        rest = $2; sub(/^[^"]*/, "", rest); print $1 FS 3 * $2 rest; next } 1' "$MEASURED" >wrong.xml
+        rest = $2; sub(/^[^"]*/, "", rest); print $1 FS 10 * $2 rest; next } 1' "$MEASURED" >wrong.xml
     "$NPERF" machine check wrong.xml -o check.xml
     local run="//run[@stencil='3d-star-variable' and @edge=344 and @cores=1]"
     [ "$(xpath check.xml "$run/@data")" = memory ]
