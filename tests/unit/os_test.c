@@ -4,7 +4,9 @@
 #include "collector/os/file_io.h"
 #include "collector/os/placement.h"
 
+#include <ftw.h>
 #include <math.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,9 +14,11 @@
     " D 7 42 42 0 -1 4194368 100 2000 3 40 500 60 700 80 20 -5 9 0 12345 1000000 250 "             \
     "18446744073709551615 1 1 0 0 0 0 0 0 0 0 0 0 17 71 0 0 0 0 0 0 0 0 0 0 0\n"
 
+static char *scratch;
+
 static void write_file(const char *name, const char *text)
 {
-    g_autofree char *path = g_build_filename(g_get_user_data_dir(), name, NULL);
+    g_autofree char *path = g_build_filename(scratch, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
@@ -24,9 +28,9 @@ static void write_file(const char *name, const char *text)
 static GArray *mounts_of(const char *mountinfo)
 {
     g_autoptr(GString) text = g_string_new(mountinfo);
-    g_string_replace(text, "@", g_get_user_data_dir(), 0);
+    g_string_replace(text, "@", scratch, 0);
     write_file("mountinfo", text->str);
-    g_autofree char *path = g_build_filename(g_get_user_data_dir(), "mountinfo", NULL);
+    g_autofree char *path = g_build_filename(scratch, "mountinfo", NULL);
     return mounts_load(path);
 }
 
@@ -78,7 +82,7 @@ static void test_long_list(void)
     write_file("list", text->str);
     g_auto(KernelFile) file = {0};
     g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-    kernel_file_read_ids(&file, pids, "%s/list", g_get_user_data_dir());
+    kernel_file_read_ids(&file, pids, "%s/list", scratch);
     g_assert_cmpuint(pids->len, ==, 9000);
     for (guint i = 0; i < pids->len; i++)
         g_assert_cmpint(g_array_index(pids, pid_t, i), ==, i + 1);
@@ -264,9 +268,16 @@ static void test_own_pages(void)
     g_assert_true(near == 0 && far == 1);
 }
 
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
+    scratch = g_dir_make_tmp("os_test.XXXXXX", NULL);
     g_test_add_func("/os/stat", test_stat);
     g_test_add_func("/os/damaged-text", test_damaged_text);
     g_test_add_func("/os/keyed-number", test_keyed_number);
@@ -279,5 +290,7 @@ int main(int argc, char **argv)
     g_test_add_func("/os/remote-share", test_remote_share);
     g_test_add_func("/os/picked-pages", test_picked_pages);
     g_test_add_func("/os/own-pages", test_own_pages);
-    return g_test_run();
+    const int status = g_test_run();
+    g_assert_cmpint(nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS), ==, 0);
+    return status;
 }
