@@ -21,7 +21,7 @@ static void write_file(const char *name, const char *text)
     g_autofree char *path = g_build_filename(scratch, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
-    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 
 /* "@" stands for the test's folder. */
