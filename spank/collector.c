@@ -38,7 +38,6 @@ static int resolve_files(const Settings *settings, char command[PATH_MAX], char 
     }
     if (trust_resolve(settings->collect_command, settings->plugin, command, message) < 0)
         return -1;
-    config[0] = '\0';
     if (!settings->config[0] && access(settings->default_config, F_OK) < 0)
         return 0;
     /* It names programs that root runs. */
@@ -49,7 +48,7 @@ static int resolve_files(const Settings *settings, char command[PATH_MAX], char 
 static int spawn(Collector *collector, const Settings *settings)
 {
     char command[PATH_MAX];
-    char config[PATH_MAX];
+    char config[PATH_MAX] = "";
     char procs[PATH_MAX];
     int ends[2];
     if (resolve_files(settings, command, config, &collector->failure) < 0)

@@ -45,10 +45,10 @@ static void test_binding(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(GStrv) variables = g_strsplit(cases[i].variables, " ", -1);
         BindingStep step = {cases[i].mode, false, 2, 1, cases[i].program, variables};
-        g_test_message("%s with %s", cases[i].program, cases[i].variables);
         Binding binding = binding_decide(&step);
-        g_assert_cmpint(!binding.tasks_left_alone, ==, cases[i].tasks_bound);
-        g_assert_cmpint(binding_pins_threads(&binding, 4, 8), ==, cases[i].threads_bound);
+        if ((binding.tasks_left_alone == NULL) != cases[i].tasks_bound ||
+            binding_pins_threads(&binding, 4, 8) != cases[i].threads_bound)
+            g_error("wrong binding for %s with '%s'", cases[i].program, cases[i].variables);
 
         step.is_shell = true;
         binding = binding_decide(&step);
