@@ -62,8 +62,8 @@ typedef struct {
 
 typedef struct {
     Span body;
-    Span parent;       /* of the loop around it; empty if there is none */
-    bool is_nest;      /* it has loops inside, and only its mix is known */
+    Span parent;             /* of the loop around it; empty if there is none */
+    bool is_nest;            /* it has loops inside, and only its mix is known */
     bool has_longer_sibling; /* in the parent, as a remainder has its unrolled loop */
     Mix mix;
 

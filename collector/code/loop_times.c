@@ -155,7 +155,8 @@ static void correct_entries(GArray *entries, const Loop *loop, const Estimate *e
         if (!adds_knowledge(estimate, entry))
             continue;
         Tally tally = {0};
-        tally_loop(&tally, loop, &entry->estimate, (LoopTime){-entry->time.user, -entry->time.kernel});
+        tally_loop(&tally, loop, &entry->estimate,
+                   (LoopTime){-entry->time.user, -entry->time.kernel});
         tally_loop(&tally, loop, estimate, entry->time);
         settlement->handler(&tally, entry->row, settlement->data);
         entry->estimate = *estimate;
@@ -216,7 +217,8 @@ void loop_times_settle(LoopTimes *times, size_t row, TallyHandler *handler, void
 {
     const Settlement settlement = {row, times->last, handler, data};
     share_caches(times);
-    g_autoptr(GHashTable) nests = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_autoptr(GHashTable) nests =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
     const double working_set = update_paces(times, nests);
     GHashTableIter iterator;
     Pace *pace;

@@ -2,13 +2,12 @@
 #include "collector/code/pace.h"
 
 #include "collector/code/pairs.h"
+#include "collector/code/recent.h"
 #include "collector/code/traffic.h"
 
 #include <math.h>
 
 enum {
-    RECENT = 64,
-    FEWEST_VOTES = 4,
     MOST_VOTES = 64,
     FOLLOW_GAP = 400000, /* nanoseconds: short against a sweep through memory */
     MOST_FOLLOWS = 512,
@@ -29,16 +28,6 @@ enum {
 /* Floating-point instructions a nanosecond that leave a core no time for another loop. */
 #define SATURATING_ARITHMETIC 3.0
 
-/* A share in which old votes fade. */
-typedef struct {
-    double yes, all;
-} Poll;
-
-typedef struct {
-    double values[RECENT];
-    size_t count;
-} Recent;
-
 struct pace {
     Loop *loop;
     Pairs pairs;
@@ -46,45 +35,12 @@ struct pace {
     double footprint;
     Visit latest, rival; /* the rival is the latest of any other thread */
     Recent remaining, runs;
-    Recent row_ends; /* addresses, of the first stream */
+    Recent row_ends;             /* addresses, of the first stream */
     Poll leaps[LOOP_MAX_TRACKS]; /* the track moved further than the cache reaches */
     Poll probe_leaps, scatters;
     Poll shared;        /* two threads were on their way to the same end */
     Poll stays, proper; /* of the samples in the loop or absorbed, proper are those in the loop */
 };
-
-static void poll_add(Poll *poll, bool yes, double most)
-{
-    const double kept = poll->all >= most ? 1 - 1 / most : 1;
-    *poll = (Poll){poll->yes * kept + yes, poll->all * kept + 1};
-}
-
-/* NAN until there are enough votes. */
-static double poll_share(Poll poll)
-{
-    return poll.all >= FEWEST_VOTES ? poll.yes / poll.all : NAN;
-}
-
-static void recent_add(Recent *recent, double value)
-{
-    recent->values[recent->count++ % RECENT] = value;
-}
-
-static double recent_most(const Recent *recent)
-{
-    double most = 0;
-    for (size_t i = 0; i < RECENT; i++)
-        most = fmax(most, recent->values[i]);
-    return most;
-}
-
-static double recent_mean(const Recent *recent)
-{
-    double sum = 0;
-    for (size_t i = 0; i < RECENT; i++)
-        sum += recent->values[i];
-    return sum / (double)MIN(recent->count, RECENT);
-}
 
 Pace *pace_new(Loop *loop)
 {
@@ -147,7 +103,8 @@ static uint64_t find_contested(const Pace *pace, const Visit *visit, const Pair 
 static void compare_tracks(Pace *pace, const Visit *previous, Visit *visit, const Host *host)
 {
     const Position *from = &previous->position, *to = &visit->position;
-    Pair pair = {.time = previous->time, .nanoseconds = (double)(visit->time - previous->time) - host->interrupt,
+    Pair pair = {.time = previous->time,
+                 .nanoseconds = (double)(visit->time - previous->time) - host->interrupt,
                  .remaining = to->remaining - from->remaining};
     /* Shorter runs are too uncertain, since the interrupt's length is not exact. */
     if (pair.nanoseconds <= 3 * host->interrupt)

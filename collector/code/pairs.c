@@ -8,7 +8,7 @@
 enum {
     WINDOW = 48,
     FEWEST_PAIRS = 12,
-    FEWEST_CLOSE_PAIRS = 9,
+    FEWEST_CLOSE_PAIRS = 6,
 };
 
 /* Noise reaches one of these shares a few times in a thousand tries at most. */
@@ -79,12 +79,16 @@ static size_t find_agreeing(const GArray *window, int track, const Pair *agreein
         forward += speeds[forward] > 0;
     }
     const double typical = median_of(speeds, forward);
+    const bool few = window->len < FEWEST_PAIRS;
     size_t count = list_between(window, track, typical / SCATTER, typical * SCATTER, agreeing);
-    if (count >= STEADY_SHARE * window->len)
+    if (!few && count >= STEADY_SHARE * window->len)
         return count;
-    /* Where a sweep is not much longer than the gaps, the pairs within one agree closely. */
+    /* Fewer will do if they agree closely, as those within one sweep do. */
     count = list_between(window, track, typical / CLOSE_SCATTER, typical * CLOSE_SCATTER, agreeing);
-    if (count >= FEWEST_CLOSE_PAIRS && count >= CLOSE_SHARE * window->len && 10 * forward < 9 * window->len)
+    if (few)
+        return count >= FEWEST_CLOSE_PAIRS && count >= STEADY_SHARE * window->len ? count : 0;
+    if (count >= fmax(STEADY_SHARE * FEWEST_PAIRS, CLOSE_SHARE * window->len) &&
+        forward < FORWARD_SHARE * window->len)
         return count;
     /* Page faults make a loop go in bursts. It is no noise as long as it does not go back. */
     count = list_between(window, track, 0, typical * BURST, agreeing);
@@ -155,7 +159,8 @@ static bool goes_back(const GArray *window, int track_count, int lead)
 {
     const Pair *listed[WINDOW];
     for (int track = 0; is_full_enough(window) && track < track_count; track++) {
-        if ((lead < 0 || track == lead) && list_between(window, track, 0, INFINITY, listed) < STEADY_SHARE * window->len)
+        if ((lead < 0 || track == lead) &&
+            list_between(window, track, 0, INFINITY, listed) < STEADY_SHARE * window->len)
             return true;
     }
     return false;
@@ -163,14 +168,14 @@ static bool goes_back(const GArray *window, int track_count, int lead)
 
 static bool find_lead(const GArray *window, const int64_t *steps, int track_count, Motion *motion)
 {
-    if (!is_full_enough(window))
+    if (!window)
         return false;
     for (int track = 0; track < track_count; track++) {
         motion->speeds[track] = steps[track] ? steady_speed(window, track) : 0;
         if (motion->speeds[track] > (motion->lead < 0 ? 0 : motion->speeds[motion->lead]))
             motion->lead = track;
     }
-    if (motion->lead >= 0 || !motion->since)
+    if (motion->lead >= 0 || (!motion->since && is_full_enough(window)))
         motion->since = oldest_time(window);
     if (motion->lead >= 0)
         describe_rows(window, fabs((double)steps[motion->lead]), motion);

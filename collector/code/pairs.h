@@ -32,7 +32,7 @@ typedef struct {
     int lead;                       /* the fastest steady track; -1 if none is steady */
     double speeds[LOOP_MAX_TRACKS]; /* iterations a nanosecond; 0 for a track that is not steady */
     int64_t since; /* the time of the oldest pair that was judged; 0 if there are too few */
-    bool repeats;                   /* it often starts over within the longest gaps */
+    bool repeats;  /* it often starts over within the longest gaps */
 
     /* Of the lead. An inner loop starts again for each row of its data. */
     double row_speed;  /* the part of its speed that comes from moving to other rows */

@@ -229,7 +229,8 @@ static void add_loop_tally(const Tally *tally, size_t row, void *data)
             profile->tally.amounts[*metric] += amount;
         } else if (amount != 0 && profile->columns[*metric] >= 0) {
             float *value = record_row(record, row) + profile->columns[*metric];
-            const double seconds = record_row_start(record, row + 1) - record_row_start(record, row);
+            const double seconds =
+                record_row_start(record, row + 1) - record_row_start(record, row);
             *value = (float)fmax(*value + amount / seconds, 0);
         }
     }

@@ -3,9 +3,9 @@
 #
 #     slowdown.sh [stolen|rates|cost|waiting]...
 #
-# stolen   A thread on each CPU reads the clock in a loop and adds up the holes between readings,
-#          alone and under "nperf run" in turn. The difference of the medians is the time that
-#          interrupts and the collector take. This resolves a tenth of a percent.
+# stolen   A thread on each CPU reads the clock in a loop and adds up the short holes between
+#          readings, alone and under "nperf run" in turn. The difference of the medians is the time
+#          that the interrupts take; "cost" comes on top. This resolves a tenth of a percent.
 # rates    The work of a compute-bound and a memory-bound kernel, alone and under "nperf run" in
 #          turn; the median of the ratios, with its quartiles. It includes effects on the caches,
 #          but on a shared machine its noise is larger than the target.
@@ -42,7 +42,7 @@ stolen() {
     read -r _ alone _ < <(quartiles <alone)
     read -r _ with _ < <(quartiles <with)
     awk -v alone="$alone" -v with="$with" 'BEGIN {
-        printf "time taken from each CPU: nperf %.2f%%, alone %.2f%%, ", 100 * with, 100 * alone
+        printf "interrupts on each CPU: nperf %.2f%%, alone %.2f%%, ", 100 * with, 100 * alone
         printf "added %.2f%% (target: at most 0.5%%)\n", 100 * (with - alone) }'
 }
 
@@ -62,7 +62,7 @@ rates() {
 # Runs as the job, beside the collector. Prints the collector's nanoseconds on a CPU meanwhile.
 collector_time() {
     local collector before after
-    collector=$(pgrep -x -P "$PPID" nperf-collect)
+    collector=$(pgrep -f "nperf-collect --store $PWD/store\$") || return
     read -r before _ <"/proc/$collector/schedstat"
     "$@" >/dev/null
     read -r after _ <"/proc/$collector/schedstat"

@@ -3,12 +3,10 @@
 # shellcheck disable=SC2016
 
 load ../helpers
+load ../collector/helpers
 
 KERNELS=$BUILD/tests/kernels-gcc-O3
-
-setup_file() {
-    export MACHINE=$ROOT/tests/data/machine-v1.xml
-}
+MACHINE=icelake-8360y
 
 setup() {
     isolate
@@ -23,7 +21,7 @@ need_decoder() {
 
 # sampled [OPTION...] -- COMMAND...: leaves the command's output in out and the summary in job.xml.
 sampled() {
-    "$NPERF" run "$@" >out
+    "$NPERF" run --machine "$MACHINE" "$@" >out
     "$NPERF" report --machine "$MACHINE" --format xml -o job.xml last
 }
 
@@ -38,7 +36,7 @@ total() {
 }
 
 labels() {
-    h5dump -d columns "$(find "$XDG_DATA_HOME" -name '*.h5')"
+    h5dump -d columns "$(record)"
 }
 
 @test "a triad from memory, in a grandchild's threads, gets its flop rate and bandwidth" {
@@ -103,9 +101,9 @@ print(flops)'
     install -d -m 1777 "$prefix/home"
     [ "$(id -u)" != 0 ] || as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
     run "${as_user[@]}" env -C "$prefix/home" HOME="$prefix/home" XDG_DATA_HOME="$prefix/home" \
-        "$prefix/bin/nperf" run --store store -- \
+        "$prefix/bin/nperf" run --store store --machine "$MACHINE" -- \
         mpirun --oversubscribe --mca mpi_yield_when_idle 1 -n 2 ../mpi-workload 1.8 2000000 5
-    "$NPERF" report --store "$prefix/home/store" --machine "$MACHINE" --format xml -o job.xml last
+    "$NPERF" report --store "$prefix/home/store" --machine "$MACHINE" --format xml -o job.xml run1
     rm -rf "$prefix"
     [ "$(xpath job.xml "//metric[@name='time_sampled']/@missing")" != no-permission ] ||
         skip "perf_event_paranoid forbids code samples"

@@ -35,7 +35,12 @@ ASSEMBLE(reswept, "2: xor eax, eax; 1: addsd xmm0, [rsi+rax*8]; addsd xmm0, [rdi
                   "cmp rax, rcx; jne 1b; add rdi, r8; dec r9; jnz 2b; ret");
 
 enum {
-    RAX, RCX, RDX, RSI = 6, RDI, R8,
+    RAX,
+    RCX,
+    RDX,
+    RSI = 6,
+    RDI,
+    R8,
     MIB = 1 << 20,
 };
 
@@ -135,7 +140,10 @@ static void place_thread(const Sweep *sweep, double nanoseconds, Snapshot *snaps
 /* What a second of the sweep gives, from 20 s of samples with random gaps. */
 static Tally simulate(const Code *code, Sweep sweep)
 {
-    enum { RATE = 300, SECONDS = 20 };
+    enum {
+        RATE = 300,
+        SECONDS = 20
+    };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(Pace) pace = pace_new(decode(code, 0));
     LoopTimes *times = new_loop_times();

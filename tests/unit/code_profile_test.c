@@ -13,7 +13,10 @@
 
 enum {
     TASK = 5000000, /* beyond any real pid */
-    OWN = 0x10000, LIBC = 0x20000, MPI = 0x30000, OPENMP = 0x40000,
+    OWN = 0x10000,
+    LIBC = 0x20000,
+    MPI = 0x30000,
+    OPENMP = 0x40000,
     RATE = 100,
     PERIOD = 1000000000 / RATE,
 };
@@ -26,7 +29,8 @@ typedef struct {
 
 static Classes *load_classes(void)
 {
-    g_autofree char *path = g_test_build_filename(G_TEST_BUILT, "../share/nperf/code-classes.conf", NULL);
+    g_autofree char *path =
+        g_test_build_filename(G_TEST_BUILT, "../share/nperf/code-classes.conf", NULL);
     g_autoptr(GError) error = NULL;
     Classes *classes = classes_load(path, &error);
     g_assert_no_error(error);
@@ -66,8 +70,9 @@ static Run start_run(int cpus, bool sees_kernel)
 {
     static const pid_t task = TASK;
     Run run = {.step = new_step(cpus, &task, 1), .time = INT64_C(100000000000)};
-    run.profile = profile_new(&run.step, load_classes(),
-                              (TimerFacts){.sample_seconds = 1.0 / RATE, .sees_kernel = sees_kernel});
+    run.profile =
+        profile_new(&run.step, load_classes(),
+                    (TimerFacts){.sample_seconds = 1.0 / RATE, .sees_kernel = sees_kernel});
     send(&run, (Event){.kind = EVENT_EXEC, .program = "solver"});
     map(&run, OWN, 0x40000, "/absent/solver");
     map(&run, LIBC, 0x1000, "/absent/libc.so.6");
@@ -84,7 +89,10 @@ static void end_run(Run *run)
 
 static void sample(Run *run, pid_t tid, uint64_t ip, uint64_t caller, bool in_kernel)
 {
-    const Snapshot snapshot = {.ip = ip, .in_kernel = in_kernel, .period = PERIOD, .stack_words = 2,
+    const Snapshot snapshot = {.ip = ip,
+                               .in_kernel = in_kernel,
+                               .period = PERIOD,
+                               .stack_words = 2,
                                .variables = {[REGISTER_COUNT + 1] = caller}};
     send(run, (Event){.kind = EVENT_SAMPLE, .tid = tid, .snapshot = snapshot});
 }
@@ -189,7 +197,13 @@ static void test_lanes(void)
 /* Rows are far shorter here than in a day's job, which makes them noisier and no smaller. */
 static void test_size_of_a_day(void)
 {
-    enum { CPUS = 128, ROWS = 100, ROWS_A_DAY = 2000, SAMPLES = 50, FILES = 40 };
+    enum {
+        CPUS = 128,
+        ROWS = 100,
+        ROWS_A_DAY = 2000,
+        SAMPLES = 50,
+        FILES = 40
+    };
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     Run run = start_run(CPUS, true);
     for (int i = 0; i < FILES; i++) {
@@ -203,7 +217,8 @@ static void test_size_of_a_day(void)
         }
         end_row(&run, (double)SAMPLES / RATE);
     }
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL), *file = g_build_filename(folder, "r", NULL);
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL),
+                    *file = g_build_filename(folder, "r", NULL);
     const int fd = open(folder, O_RDONLY);
     GStatBuf status;
     g_assert_true(record_save(run.step.record, fd, "r", NULL) && g_stat(file, &status) == 0);
@@ -224,9 +239,12 @@ static void test_names(void)
     g_assert_cmpint(classes_of_function(classes, "PMPI_Wait", CLASS_OWN), ==, CLASS_MPI);
     g_assert_cmpint(classes_of_function(classes, "sched_yield", CLASS_SYSTEM), ==, CLASS_WAITING);
     static const char *const names[][2] = {
-        {"main", "main"}, {"_ZN9LAMMPS_NS9PairLJCut7computeEii", "LAMMPS_NS::PairLJCut::compute"},
-        {"_ZL6kernel4Grid", "kernel"}, {"_ZSt4sortIPiEvT_S1_", "std::sort<...>"},
-        {"_ZN99999999999999999999x", "_ZN99999999999999999999x"}, {"_Z", "_Z"},
+        {"main", "main"},
+        {"_ZN9LAMMPS_NS9PairLJCut7computeEii", "LAMMPS_NS::PairLJCut::compute"},
+        {"_ZL6kernel4Grid", "kernel"},
+        {"_ZSt4sortIPiEvT_S1_", "std::sort<...>"},
+        {"_ZN99999999999999999999x", "_ZN99999999999999999999x"},
+        {"_Z", "_Z"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *name = function_readable_name(names[i][0]);
@@ -272,7 +290,8 @@ static size_t count_targets(int cpus, int task_count, bool bound, bool *partial)
     Step step = new_step(cpus, tasks, task_count);
     g_autoptr(GString) plan = g_string_new(NULL);
     for (int task = 0, width = cpus / task_count; bound && task < task_count; task++)
-        g_string_append_printf(plan, "%s%d-%d", task ? ";" : "", task * width, (task + 1) * width - 1);
+        g_string_append_printf(plan, "%s%d-%d", task ? ";" : "", task * width,
+                               (task + 1) * width - 1);
     record_set_fact(step.record, FACT_BIND_PLAN, plan->str);
     g_autoptr(GArray) targets = targets_of_tasks(&step, partial);
     clear_step(&step);
@@ -288,7 +307,8 @@ static void test_targets(void)
     g_assert_true(count_targets(256, 256, true, &partial) == 256 && !partial);
     g_assert_true(count_targets(256, 256, false, &partial) == 256 && partial);
 
-    g_autofree char *cgroup = targets_step_cgroup("1:cpu:/\n0::/s.scope/job_4/step_0/user/task_3\n");
+    g_autofree char *cgroup =
+        targets_step_cgroup("1:cpu:/\n0::/s.scope/job_4/step_0/user/task_3\n");
     g_assert_cmpstr(cgroup, ==, "/s.scope/job_4/step_0/user");
     g_assert_null(targets_step_cgroup("0::/s.scope/job_4/step_0/slurm\n"));
     g_assert_null(targets_step_cgroup("3:freezer:/job_4/step_0/user\n0::/user.slice\n"));
