@@ -136,12 +136,19 @@ static char *make_file(const char *top, const char *folder_name)
     return path;
 }
 
+static void remove_with_folder(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_unlink(path);
+    g_rmdir(folder);
+}
+
 static void test_trust(void)
 {
     char plugin[PATH_MAX];
     char resolved[PATH_MAX];
     Message message;
-    const char *top = g_get_user_data_dir();
+    g_autofree char *top = g_dir_make_tmp(NULL, NULL);
     g_autofree char *plugin_link = make_file(top, "lib");
     g_autofree char *program = make_file(top, "libexec");
     g_autofree char *folder = g_path_get_dirname(program);
@@ -157,11 +164,15 @@ static void test_trust(void)
     g_assert_cmpint(trust_resolve(program, plugin, resolved, &message), ==, 0);
     g_chmod(program, 01646);
     g_assert_cmpint(trust_resolve(program, plugin, resolved, &message), ==, -1);
+
+    remove_with_folder(program);
+    remove_with_folder(plugin_link);
+    g_assert_cmpint(g_rmdir(top), ==, 0);
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/plugin/binding", test_binding);
     g_test_add_func("/plugin/node-lists", test_node_lists);
     g_test_add_func("/plugin/settings", test_settings);
