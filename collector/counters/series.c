@@ -40,10 +40,18 @@ const char *gap_reason(Gap gap)
     return reasons[(unsigned)gap < GAP_COUNT ? gap : GAP_FAILED];
 }
 
+/* What the hardware cannot tell stays unsupported, whatever happens later. */
+static void set_missing(Record *record, Metric metric, const char *reason)
+{
+    const char *earlier = record_missing(record, metric);
+    if (g_strcmp0(earlier, reason) != 0 && g_strcmp0(earlier, MISSING_UNSUPPORTED) != 0)
+        record_set_missing(record, metric, reason);
+}
+
 void series_set_all_missing(Record *record, const char *reason)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(COUNTER_METRICS); i++)
-        record_set_missing(record, COUNTER_METRICS[i], reason);
+        set_missing(record, COUNTER_METRICS[i], reason);
 }
 
 SeriesSet *series_new(Record *record)
@@ -85,8 +93,7 @@ static Series *find_series(SeriesSet *set, Metric metric, Scope scope, int index
 
 static void mark_gap(SeriesSet *set, Metric metric, Gap gap)
 {
-    if (g_strcmp0(record_missing(set->record, metric), gap_reason(gap)) != 0)
-        record_set_missing(set->record, metric, gap_reason(gap));
+    set_missing(set->record, metric, gap_reason(gap));
     forget_parts(find_series(set, metric, SCOPE_STEP, 0));
 }
 
@@ -103,8 +110,7 @@ void series_add(SeriesSet *set, const Report *report)
 {
     bool implausible = report->gap == GAP_IMPLAUSIBLE;
     if (report->gap != GAP_NONE) {
-        for (size_t i = 0; i < G_N_ELEMENTS(COUNTER_METRICS); i++)
-            mark_gap(set, COUNTER_METRICS[i], report->gap);
+        series_set_all_missing(set->record, gap_reason(report->gap));
         for (guint i = 0; i < set->list->len; i++)
             forget_parts(set->list->pdata[i]);
     }

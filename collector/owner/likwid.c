@@ -8,6 +8,8 @@
 #include <fcntl.h>
 #include <likwid.h>
 #include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -18,16 +20,26 @@ enum {
     INTERRUPT_US = 1000
 };
 
+static const Group *our_groups;
 static GArray *group_ids; /* int: LIKWID's for each of ours */
 static int selected;
+static bool refused[EVENTSET_MAX_COUNTERS]; /* by the kernel, in the selected group */
+
+static bool uses_perf_event(void)
+{
+    return get_configuration()->daemonMode == ACCESSMODE_PERF;
+}
 
 static char *event_string(const Group *group)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < group->count; i++) {
         const Counter *counter = &group->counters[i];
+        /* The kernel pairs AMD's flop counters itself. One more would make it share them all out
+         * in time, which LIKWID does not notice. An unknown counter keeps the others' places. */
+        const bool is_spare = uses_perf_event() && g_str_equal(counter->event->name, "MERGE");
         g_string_append_printf(text, "%s%s:%s%s", i > 0 ? "," : "", counter->event->name,
-                               counter->counter, counter->event->options);
+                               is_spare ? "NONE" : counter->counter, counter->event->options);
     }
     return g_string_free(text, false);
 }
@@ -55,6 +67,7 @@ static bool likwid_open(const cpu_set_t *cpus, const Group *groups, int count)
     }
     if (!can_read(cpus) || perfmon_init(cpu_count, list) != 0)
         return false;
+    our_groups = groups;
     group_ids = g_array_new(false, false, sizeof(int));
     for (int i = 0; i < count; i++) {
         g_autofree char *events = event_string(&groups[i]);
@@ -66,10 +79,29 @@ static bool likwid_open(const cpu_set_t *cpus, const Group *groups, int count)
     return true;
 }
 
+/* An event that the kernel refuses counts zero. LIKWID says so only on standard error. */
+static bool set_up_perf_events(const Group *group)
+{
+    g_auto(Descriptor) log = memfd_create("likwid", MFD_CLOEXEC);
+    if (dup2(log, STDERR_FILENO) < 0 || perfmon_setupCounters(selected) != 0)
+        return false;
+    const size_t size = (size_t)lseek(log, 0, SEEK_CUR);
+    g_autofree char *text = g_malloc0(size + 1);
+    if (pread(log, text, size, 0) < 0)
+        return false;
+    for (size_t i = 0; i < group->count; i++) {
+        g_autofree char *complaint =
+            g_strdup_printf("Setup of event %s ", group->counters[i].event->name);
+        refused[i] = strstr(text, complaint) != NULL;
+    }
+    return true;
+}
+
 static bool likwid_select(int group)
 {
     selected = g_array_index(group_ids, int, group);
-    return perfmon_setupCounters(selected) == 0;
+    return uses_perf_event() ? set_up_perf_events(&our_groups[group])
+                             : perfmon_setupCounters(selected) == 0;
 }
 
 static bool likwid_start(void)
@@ -86,7 +118,8 @@ static bool likwid_stop(void)
 static double likwid_count(int counter, int rank)
 {
     const double count = perfmon_getLastResult(selected, counter, rank);
-    return count == 0 && isnan(perfmon_getResult(selected, counter, rank)) ? NAN : count;
+    const bool is_dropped = count == 0 && isnan(perfmon_getResult(selected, counter, rank));
+    return is_dropped || refused[counter] ? NAN : count;
 }
 
 static void on_alarm(int number G_GNUC_UNUSED)
@@ -116,7 +149,7 @@ const Backend *likwid_backend(void)
     g_setenv("LIKWID_NO_RDPMC", "1", true);
     if (init_configuration() != 0)
         return NULL;
-    if (get_configuration()->daemonMode != ACCESSMODE_PERF) {
+    if (!uses_perf_event()) {
         /* The access daemon only lends its privilege, at ten times the cost. */
         g_auto(Descriptor) device = open(FIRST_MSR_DEVICE, O_RDWR | O_CLOEXEC);
         backend.is_direct = device >= 0;

@@ -6,7 +6,7 @@
 static const double SHORTEST_SHARE = 0.5;
 static const double LONGEST_SHARE = 0.9;
 /* Far less than any counter takes to wrap: the quickest, package energy, needs minutes. */
-static const double MAX_INTERVAL = 10;
+static const double MAX_INTERVAL = 30;
 
 struct rotation {
     const EventSet *set;

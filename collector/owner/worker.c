@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -90,23 +91,27 @@ static void answer(Gap gap)
 
 static Gap follow_orders(Counting *counting, int group)
 {
-    bool healthy = true;
-    while (healthy && group != WORKER_FINISH && (healthy = begin_slice(counting, group))) {
+    while (group != WORKER_FINISH) {
+        if (!begin_slice(counting, group))
+            return GAP_FAILED;
         answer(GAP_NONE);
         if (recv(CHANNEL_FD, &group, sizeof group, 0) != sizeof group)
             group = WORKER_FINISH;
         /* Even to stop them would be to write to counters that are now somebody else's. */
         if (!guard_is_intact(counting->guard))
             return GAP_IN_USE;
-        healthy = end_slice(counting);
+        if (!end_slice(counting))
+            return GAP_FAILED;
     }
-    counting->backend->close();
-    return healthy ? GAP_NONE : GAP_FAILED;
+    return GAP_NONE;
 }
 
-static Gap count(const Worker *worker, const Backend *backend, const EventSet *set, int group)
+static void count(const Worker *worker, const Backend *backend, const EventSet *set, int group)
 {
     setpriority(PRIO_PROCESS, 0, NICENESS);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    /* LIKWID's access daemon detaches itself. As our child, it is not taken for a rival's. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     g_autofree Group *groups = g_new(Group, group_count(set));
     for (int i = 0; i < group_count(set); i++)
         groups[i] = group_get(set, i, worker->with_socket);
@@ -114,13 +119,17 @@ static Gap count(const Worker *worker, const Backend *backend, const EventSet *s
     g_autofree Guard *guard =
         guard_new(&worker->cpus, backend->is_direct ? set->control_registers : none);
     if (!guard || !backend->open(&worker->cpus, groups, group_count(set)))
-        return GAP_FAILED;
+        return;
     Counting counting = {.backend = backend,
                          .guard = guard,
                          .slice = worker->slice,
                          .cpus = &worker->cpus,
                          .groups = groups};
-    return follow_orders(&counting, group);
+    const Gap gap = follow_orders(&counting, group);
+    /* The answer comes first: LIKWID 5.5 can crash after it has cleared the counters. */
+    answer(gap);
+    if (gap != GAP_IN_USE)
+        backend->close();
 }
 
 void worker_init(Worker *worker)
@@ -141,7 +150,7 @@ void worker_start(Worker *worker, const Backend *backend, const EventSet *set, i
     if (pid == 0) {
         dup3(ends[1], CHANNEL_FD, O_CLOEXEC);
         closefrom(CHANNEL_FD + 1);
-        answer(count(worker, backend, set, group));
+        count(worker, backend, set, group);
         _exit(EXIT_SUCCESS);
     }
     close(ends[1]);
@@ -156,14 +165,22 @@ void worker_order(Worker *worker, int group)
     send(worker->channel, &group, sizeof group, MSG_NOSIGNAL);
 }
 
+/* False if the process has ended, or is stuck. */
+static bool receive_answer(const Worker *worker, Gap *gap)
+{
+    return poll(&(struct pollfd){worker->channel, POLLIN, 0}, 1, DEADLINE_MS) == 1 &&
+           recv(worker->channel, gap, sizeof *gap, 0) == sizeof *gap;
+}
+
 Gap worker_wait(Worker *worker)
 {
-    Gap gap;
-    if (!worker->pid || poll(&(struct pollfd){worker->channel, POLLIN, 0}, 1, DEADLINE_MS) != 1 ||
-        recv(worker->channel, &gap, sizeof gap, 0) != sizeof gap)
-        gap = GAP_FAILED;
-    if (gap == GAP_NONE && !worker->is_finishing)
-        return gap;
+    Gap gap = GAP_FAILED;
+    if (worker->pid && receive_answer(worker, &gap)) {
+        if (gap == GAP_NONE && !worker->is_finishing)
+            return gap;
+        /* It is clearing the counters. */
+        receive_answer(worker, &(Gap){0});
+    }
     if (worker->pid) {
         kill(worker->pid, SIGKILL);
         waitpid(worker->pid, NULL, 0);

@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     char *name;    /* LIKWID's */
-    char *options; /* like ":CONFIG=0xc7:UMASK=0x18", or "" */
+    char *options; /* like ":UMASK=0x18", or "" */
 } Event;
 
 typedef struct {

@@ -4,15 +4,20 @@
 #include <math.h>
 #include <string.h>
 
+/* An event with a code or mask of its own only borrows the name. */
+static bool is_named(const Event *event, const char *name)
+{
+    return strcmp(event->name, name) == 0 && !strchr(event->options, '=');
+}
+
 static const Event *find_event(const EventSet *set, const Reading *reading)
 {
-    if (isnan(reading->count) || strchr(reading->counter, ':') ||
-        strcmp(reading->event, "GENERIC_EVENT") == 0)
+    if (isnan(reading->count) || strchr(reading->counter, ':'))
         return NULL;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, set->events);
     for (gpointer event; g_hash_table_iter_next(&iterator, NULL, &event);)
-        if (strcmp(((const Event *)event)->name, reading->event) == 0)
+        if (is_named(event, reading->event))
             return event;
     return NULL;
 }

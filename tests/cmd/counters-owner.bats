@@ -56,7 +56,9 @@ is_counting_anew() {
 }
 
 users_perfctr() {
-    taskset -c 0 ./simulated "$PERFCTR" -M 0 -c 0-1 -g FLOPS_DP -O -S 500ms "$@" >user.csv
+    # On one socket of two, 5.5 crashes as it ends, after it has printed its results.
+    taskset -c 0 ./simulated stdbuf -oL "$PERFCTR" -M 0 -c 0-1 -g FLOPS_DP -O -S 500ms "$@" \
+        >user.csv || true
     within "$(perfctr_sum user.csv 'DP [MFLOP/s]')" 65e9 0.03
 }
 

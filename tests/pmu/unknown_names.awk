@@ -9,6 +9,5 @@ FNR == NR {
     next
 }
 NF == 2 && !($2 in counter) { print; next }
-$1 == "GENERIC_EVENT" { next }
 !($1 in limit) { print; next }
 NF == 2 && $2 !~ "^(" limit[$1] "none)" { print }

@@ -257,7 +257,7 @@ static void run_periodic_program(Bench *bench, double period, double duration, g
 /* The periods are those that a fixed order would lock onto: of a slice, of a round, and between. */
 static void test_rotation_locks_onto_no_period(void)
 {
-    static const double periods[] = {0.175, 0.25, 1, 1.225, 7, 10, 14, 49, 70};
+    static const double periods[] = {0.175, 0.25, 1, 1.225, 7, 21, 30, 60, 147};
     for (guint32 i = 0; i < G_N_ELEMENTS(periods); i++) {
         g_autoptr(Bench) bench = bench_new("ICX");
         run_periodic_program(bench, periods[i], 4 * 3600, i);
