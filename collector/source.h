@@ -49,3 +49,5 @@ typedef struct {
 extern const Source os_source;
 extern const Source counters_source;
 extern const Source code_source;
+extern const Source gpu_source;
+extern const Source node_source;

@@ -8,6 +8,8 @@ static const Source *const table[] = {
     &os_source,
     &counters_source,
     &code_source,
+    &gpu_source,
+    &node_source,
 };
 
 struct sources {

@@ -29,6 +29,8 @@
 #define FACT_STEP_CPUS "step.cpus"     /* on this node */
 #define FACT_STEP_TASKS "step.tasks"   /* on this node */
 #define FACT_STEP_CPUS_PER_TASK "step.cpus_per_task"
+#define FACT_STEP_GPUS "step.gpus"       /* how many Slurm granted on this node */
+#define FACT_STEP_KERNELS "step.kernels" /* "1" in a profile of GPU kernels and nothing else */
 #define FACT_STEP_COMMAND "step.command"
 #define FACT_STEP_APPLICATION "step.application" /* the program that took most CPU time */
 #define FACT_STEP_MODULES "step.modules"
@@ -48,6 +50,7 @@
 /* Reports show all facts that begin "node." as the machine's state. */
 #define FACT_NODE_NAME "node.name"
 #define FACT_NODE_CPU_MODEL "node.cpu_model"
+#define FACT_NODE_GPU_MODEL "node.gpu_model"
 #define FACT_NODE_CORES "node.cores"
 #define FACT_NODE_MEMORY "node.memory"
 #define FACT_NODE_TYPE "node.type" /* a machine's name, where an importer knows it */

@@ -66,6 +66,7 @@ void machine_free(Machine *machine)
     g_array_unref(machine->bandwidths);
     g_free(machine->name);
     g_free(machine->cpu_model);
+    g_free(machine->gpu_model);
     g_free(machine->path);
     g_free(machine);
 }

@@ -70,6 +70,9 @@ typedef struct {
 typedef struct {
     char *name;
     char *cpu_model;
+    char *
+        gpu_model; /* a pattern with * for the driver's names. It makes this the type of one GPU. */
+    double memory_peak; /* of a GPU: the theoretical B/s; 0 if unknown */
     int sockets;
     int cores; /* physical, in the node */
     int numa_domains;

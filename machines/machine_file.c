@@ -37,6 +37,8 @@ static const double LARGEST_NUMBER = 1e21;
 static const Field MACHINE_FIELDS[] = {
     {"name", FIELD_TEXT, offsetof(Machine, name), false},
     {"cpu_model", FIELD_TEXT, offsetof(Machine, cpu_model), false},
+    {"gpu_model", FIELD_TEXT, offsetof(Machine, gpu_model), false},
+    {"memory_peak", FIELD_RATE, offsetof(Machine, memory_peak), false},
     {"sockets", FIELD_COUNT, offsetof(Machine, sockets), false},
     {"cores", FIELD_COUNT, offsetof(Machine, cores), false},
     {"numa_domains", FIELD_COUNT, offsetof(Machine, numa_domains), false},

@@ -3,6 +3,7 @@
 
 #include "common/units.h"
 #include "machines/ecm.h"
+#include "report/analysis/gpus.h"
 #include "report/analysis/peaks.h"
 
 /* Sets a figure that follows from two others. It is as good as the worse of them, and missing for
@@ -29,17 +30,21 @@ static void derive_roof_share(Part *part, Metric metric, Metric rate, double cei
         part->figures[metric].missing = MISSING_NO_CEILING;
 }
 
-double part_flop_peak(const Part *part)
+static double mixed_peak(const double *ceilings, double rate, double single_rate)
 {
-    const double dp = part->ceilings[CEILING_FLOPS_DP];
-    const double sp =
-        isnan(part->ceilings[CEILING_FLOPS_SP]) ? 2 * dp : part->ceilings[CEILING_FLOPS_SP];
-    const double rate = part_value(part, METRIC_FLOP_RATE);
-    const double single = part_value(part, METRIC_FLOP_RATE_SP) / rate;
+    const double dp = ceilings[CEILING_FLOPS_DP];
+    const double sp = isnan(ceilings[CEILING_FLOPS_SP]) ? 2 * dp : ceilings[CEILING_FLOPS_SP];
+    const double single = single_rate / rate;
     /* Some counters cannot tell precisions apart, but more than the double peak must be single. */
     if (!(single >= 0 && single <= 1.001))
         return rate > 1.25 * dp ? sp : dp;
     return 1 / (single / sp + (1 - single) / dp);
+}
+
+double part_flop_peak(const Part *part)
+{
+    return mixed_peak(part->ceilings, part_value(part, METRIC_FLOP_RATE),
+                      part_value(part, METRIC_FLOP_RATE_SP));
 }
 
 /* A rate far above its ceiling is a counter's fault, not a good job. */
@@ -66,8 +71,36 @@ static void derive_vector_share(Part *part)
            METRIC_FLOP_RATE_SCALAR);
 }
 
+static void derive_gpu_ratios(Part *part)
+{
+    const double *ceilings = part->gpu_ceilings;
+    derive_ratio(part, METRIC_GPU_INTENSITY, METRIC_GPU_FLOP_RATE, METRIC_GPU_BANDWIDTH);
+    derive_roof_share(part, METRIC_GPU_MEMORY_ROOF_SHARE, METRIC_GPU_BANDWIDTH,
+                      ceilings[CEILING_MEMORY]);
+    derive_roof_share(part, METRIC_GPU_FLOP_ROOF_SHARE, METRIC_GPU_FLOP_RATE,
+                      mixed_peak(ceilings, part_value(part, METRIC_GPU_FLOP_RATE),
+                                 part_value(part, METRIC_GPU_FLOP_RATE_SP)));
+    if (!part->kernels_only) {
+        static const Metric estimates[] = {METRIC_GPU_FLOP_RATE, METRIC_GPU_FLOP_RATE_SP,
+                                           METRIC_GPU_INTENSITY, METRIC_GPU_FLOP_ROOF_SHARE};
+        for (size_t i = 0; i < G_N_ELEMENTS(estimates); i++) {
+            if (!isnan(part_value(part, estimates[i])))
+                part->figures[estimates[i]].note = "an upper estimate from the pipes' activity";
+        }
+        return;
+    }
+    derive_ratio(part, METRIC_GPU_L2_INTENSITY, METRIC_GPU_FLOP_RATE, METRIC_GPU_L2_BANDWIDTH);
+    derive_ratio(part, METRIC_GPU_L1_INTENSITY, METRIC_GPU_FLOP_RATE, METRIC_GPU_L1_BANDWIDTH);
+    if (isnan(part_value(part, METRIC_GPU_MEMORY_PEAK_SHARE)))
+        derive_roof_share(part, METRIC_GPU_MEMORY_PEAK_SHARE, METRIC_GPU_BANDWIDTH,
+                          part->gpu && part->gpu->memory_peak > 0 ? part->gpu->memory_peak : NAN);
+    gpus_stand_in(part);
+}
+
 void derive_ratios(Part *part)
 {
+    if (part->gpus > 0)
+        derive_gpu_ratios(part);
     derive_ratio(part, METRIC_INTENSITY, METRIC_FLOP_RATE, METRIC_MEMORY_BANDWIDTH);
     derive_ratio(part, METRIC_IPC, METRIC_INSTRUCTIONS, METRIC_CYCLES);
     derive_ratio(part, METRIC_CLOCK, METRIC_CYCLES, METRIC_UNHALTED);
@@ -78,18 +111,28 @@ void derive_ratios(Part *part)
                       part->ceilings[CEILING_MEMORY]);
 }
 
-static void derive_energy(Part *part, double seconds)
+static void derive_energy(const Analysis *analysis, Part *part, double seconds)
 {
+    static const struct {
+        Metric metric;
+        const char *name;
+    } consumers[] = {{METRIC_POWER_PACKAGE, "processors"},
+                     {METRIC_POWER_DRAM, "memory"},
+                     {METRIC_POWER_GPU, "GPUs"}};
     double watts = NAN;
     Metric source = METRIC_POWER_PACKAGE;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (g_str_has_prefix(metric_info(metric)->name, "power_") &&
-            part_value(part, metric) >= 0) {
-            watts = fmax(watts, 0) + part_value(part, metric);
-            source = metric;
-        }
+    g_autoptr(GString) covered = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(consumers); i++) {
+        if (!(part_value(part, consumers[i].metric) >= 0))
+            continue;
+        source = consumers[i].metric;
+        watts = fmax(watts, 0) + part_value(part, source);
+        g_string_append_printf(covered, "%s%s", covered->len ? " and " : "", consumers[i].name);
     }
     derive(part, METRIC_ENERGY, watts * seconds, source, source);
+    if (covered->len > 0)
+        part->figures[METRIC_ENERGY].note =
+            summary_printf(analysis->summary, "of the %s only", covered->str);
 }
 
 static void derive_memory(Part *part, const Course *course, double from, double to)
@@ -177,7 +220,7 @@ void derive_figures(const Analysis *analysis, const Course *course, const Measur
         part->figures[METRIC_INTENSITY].note = part->figures[METRIC_MEMORY_BANDWIDTH].note =
             "of the memory channels that were counted";
     derive_ecm(part, course, &measured->roofs);
-    derive_energy(part, to - from);
+    derive_energy(analysis, part, to - from);
     derive_memory(part, course, from, to);
     derive_balance(analysis, part, &measured->balance);
     explain_absence(part);

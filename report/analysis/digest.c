@@ -190,6 +190,13 @@ Digest *digest_new(const Record *record, const Machine *machine, int work_slices
     return digest;
 }
 
+void digest_set_gpu(Digest *digest, const Machine *gpu)
+{
+    digest->gpu = gpu;
+    for (guint r = 0; r < digest->regions->len; r++)
+        ((Digest *)digest->regions->pdata[r])->gpu = gpu;
+}
+
 void digest_free(Digest *digest)
 {
     if (!digest)

@@ -39,6 +39,7 @@ typedef struct digest {
     Record *record; /* its facts and CPUs, without samples */
     const char *node, *step;
     const Machine *machine; /* or NULL */
+    const Machine *gpu;     /* the type of its GPUs; or NULL */
     int domains;            /* NUMA domains in the node */
     CoreSet step_cores, job_cores;
     int tasks;
@@ -68,6 +69,9 @@ typedef struct digest {
 /* work_slices limits the detail that is kept of each worker. */
 Digest *digest_new(const Record *record, const Machine *machine, int work_slices);
 void digest_free(Digest *digest);
+
+/* For its regions too. */
+void digest_set_gpu(Digest *digest, const Machine *gpu);
 
 /* An array that frees the digests in it. */
 GPtrArray *digest_array_new(void);

@@ -3,6 +3,7 @@
 
 #include "common/units.h"
 #include "report/analysis/derive.h"
+#include "report/analysis/gpus.h"
 
 #include <string.h>
 
@@ -115,6 +116,7 @@ Measurement figures_measure(const Analysis *analysis, const Course *course, Wind
     memcpy(part->ceilings, result.roofs.in_use, sizeof part->ceilings);
 
     read_all(analysis, course, window, part);
+    gpus_measure(part, course, window);
     const Figure *used = &part->figures[METRIC_CPU_UTILIZATION];
     result.coverage = course_read(course, METRIC_CPU_UTILIZATION, used->origin, window).coverage;
     result.balance = balance_measure(course, window, used->value * course->cores);

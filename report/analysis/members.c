@@ -103,16 +103,21 @@ static void add_up(Part *whole, const GPtrArray *members)
         whole->nodes += member->nodes;
         whole->cores += member->cores;
         whole->tasks += member->tasks;
+        whole->gpus += member->gpus;
         if (member->cores * member->elapsed > largest->cores * largest->elapsed)
             largest = member;
     }
     whole->machine = largest->machine;
+    whole->gpu = largest->gpu;
     g_array_append_vals(whole->findings, largest->findings->data, largest->findings->len);
     for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++) {
-        whole->ceilings[kind] = 0;
+        whole->ceilings[kind] = whole->gpu_ceilings[kind] = 0;
         for (guint m = 0; m < members->len; m++) {
             const Part *member = members->pdata[m];
             whole->ceilings[kind] += member->ceilings[kind] * member->elapsed / whole->elapsed;
+            if (member->gpus > 0 || whole->gpus == 0)
+                whole->gpu_ceilings[kind] +=
+                    member->gpu_ceilings[kind] * member->elapsed / whole->elapsed;
         }
     }
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/node_types.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 struct node_types {
@@ -91,8 +92,30 @@ static const Machine *from_cpu(NodeTypes *types, const Record *record, GError **
 
 const Machine *node_types_find(NodeTypes *types, const Record *record, GError **error)
 {
-    const Machine *machine = types->forced ? types->forced : from_own_ceilings(types, record);
+    if (types->forced && !types->forced->gpu_model)
+        return types->forced;
+    const Machine *machine = from_own_ceilings(types, record);
     if (!machine)
         machine = from_name(types, record_fact(record, FACT_NODE_TYPE));
-    return machine ? machine : from_cpu(types, record, error);
+    return machine && !machine->gpu_model ? machine : from_cpu(types, record, error);
+}
+
+const Machine *node_types_find_gpu(NodeTypes *types, const Record *record)
+{
+    const bool kernels_only = record_number(record, FACT_STEP_KERNELS) == 1;
+    if (types->forced && (types->forced->gpu_model || (kernels_only && !types->forced->cpu_model)))
+        return types->forced;
+    const Machine *named = from_name(types, record_fact(record, FACT_NODE_TYPE));
+    if (named && named->gpu_model)
+        return named;
+    const char *model = record_fact(record, FACT_NODE_GPU_MODEL);
+    /* A slice has only a part of its device's ceilings. */
+    const GPtrArray *all =
+        model && !strstr(model, "MIG") ? catalog_all(types->catalog, NULL) : NULL;
+    for (guint m = 0; all && m < all->len; m++) {
+        const Machine *type = all->pdata[m];
+        if (type->gpu_model && fnmatch(type->gpu_model, model, FNM_CASEFOLD) == 0)
+            return type;
+    }
+    return NULL;
 }

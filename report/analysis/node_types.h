@@ -17,3 +17,7 @@ Catalog *node_types_catalog(const NodeTypes *types);
  * the one that matches its CPU. NULL if there is none, and then *error is set only if a damaged
  * machine file may be the cause. The machine lives as long as types. */
 const Machine *node_types_find(NodeTypes *types, const Record *record, GError **error);
+
+/* The type of the record's GPUs: the forced one if that is a GPU's, the one that the record names,
+ * or the one for its GPUs' model. NULL if there is none. */
+const Machine *node_types_find_gpu(NodeTypes *types, const Record *record);

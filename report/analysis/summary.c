@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/summary.h"
 
+const Metric GPU_FIGURES[GPU_FIGURE_COUNT] = {METRIC_GPU_UTILIZATION, METRIC_GPU_MEMORY_USED,
+                                              METRIC_GPU_BANDWIDTH, METRIC_POWER_GPU};
+
 GPtrArray *part_array_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)part_free);
@@ -23,6 +26,7 @@ Summary *summary_new(void)
         .timelines = g_array_new(FALSE, FALSE, sizeof(Timeline)),
         .heatmap = g_array_new(FALSE, FALSE, sizeof(HeatRow)),
         .functions = g_array_new(FALSE, FALSE, sizeof(FunctionShare)),
+        .gpus = g_array_new(FALSE, FALSE, sizeof(GpuUse)),
         .placement.cpus = g_array_new(FALSE, FALSE, sizeof(Cpu)),
         .placement.plan = g_ptr_array_new(),
         .placement.seen = g_ptr_array_new(),
@@ -46,6 +50,7 @@ void summary_free(Summary *summary)
     g_array_unref(summary->timelines);
     g_array_unref(summary->heatmap);
     g_array_unref(summary->functions);
+    g_array_unref(summary->gpus);
     g_array_unref(summary->placement.cpus);
     g_ptr_array_unref(summary->placement.plan);
     g_ptr_array_unref(summary->placement.seen);

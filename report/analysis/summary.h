@@ -97,6 +97,22 @@ typedef struct {
     double speed;
 } NodeSpeed;
 
+typedef enum {
+    GPU_FIGURE_UTILIZATION,
+    GPU_FIGURE_MEMORY,
+    GPU_FIGURE_BANDWIDTH,
+    GPU_FIGURE_POWER,
+    GPU_FIGURE_COUNT
+} GpuFigure;
+
+extern const Metric GPU_FIGURES[GPU_FIGURE_COUNT];
+
+/* One GPU or MIG slice, with means over time. */
+typedef struct {
+    const char *node, *name;
+    double values[GPU_FIGURE_COUNT];
+} GpuUse;
+
 /* The pinning of the job's main step on its first node. */
 typedef struct {
     const char *node, *step, *decision;
@@ -127,6 +143,7 @@ typedef struct {
     GArray *timelines; /* Timeline: only metrics that were measured */
     GArray *heatmap;   /* HeatRow */
     GArray *functions; /* FunctionShare, greatest first */
+    GArray *gpus;      /* GpuUse */
     Placement placement;
     GArray *node_state;  /* Fact, by name, of the first node */
     GArray *node_speeds; /* NodeSpeed: empty unless at least three nodes can be compared */

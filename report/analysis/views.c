@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/views.h"
 
+#include "report/analysis/gpus.h"
+
 enum {
     LEAST_BINS = 3,
     MAX_FUNCTIONS = 15,
@@ -152,10 +154,22 @@ static void add_placement(Summary *summary, const Digest *main)
     add_cpu_lists(summary, placement->seen, digest_fact(main, FACT_BIND_SEEN));
 }
 
+static void add_gpus(Summary *summary, const Course *course)
+{
+    g_autoptr(GArray) gpus = gpus_list(course, course_whole(course));
+    for (guint i = 0; i < gpus->len; i++) {
+        GpuUse gpu = g_array_index(gpus, GpuUse, i);
+        gpu.node = summary_keep(summary, gpu.node);
+        gpu.name = summary_keep(summary, gpu.name);
+        g_array_append_val(summary->gpus, gpu);
+    }
+}
+
 void views_add(const Analysis *analysis, const Course *course)
 {
     Summary *summary = analysis->summary;
     add_functions(summary, course);
+    add_gpus(summary, course);
     add_placement(summary, course->main);
     if (course->bins < LEAST_BINS)
         return;

@@ -16,6 +16,18 @@ static const Source plain_sources[] = {
     {"mem_power", METRIC_POWER_DRAM, ORIGIN_COUNTER, KIND_TOTAL, LEVEL_SOCKET},
     {"acc_utilization", METRIC_GPU_UTILIZATION, ORIGIN_OS, KIND_PERCENT, LEVEL_GPU},
     {"nv_util", METRIC_GPU_UTILIZATION, ORIGIN_OS, KIND_PERCENT, LEVEL_GPU},
+    {"nv_mem_util", METRIC_GPU_MEMORY_BUSY, ORIGIN_OS, KIND_PERCENT, LEVEL_GPU},
+    {"acc_mem_used", METRIC_GPU_MEMORY_USED, ORIGIN_OS, KIND_TOTAL, LEVEL_GPU},
+    {"nv_fb_mem_used", METRIC_GPU_MEMORY_USED, ORIGIN_OS, KIND_TOTAL, LEVEL_GPU},
+    {"acc_power", METRIC_POWER_GPU, ORIGIN_COUNTER, KIND_TOTAL, LEVEL_GPU},
+    {"nv_power_usage", METRIC_POWER_GPU, ORIGIN_COUNTER, KIND_TOTAL, LEVEL_GPU},
+    {"ib_recv", METRIC_INFINIBAND_IN, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
+    {"ib_xmit", METRIC_INFINIBAND_OUT, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
+    {"net_bytes_in", METRIC_ETHERNET_IN, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
+    {"net_bytes_out", METRIC_ETHERNET_OUT, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
+    {"lustre_read_bw", METRIC_FS_READ, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
+    {"lustre_write_bw", METRIC_FS_WRITE, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
+    {"lustre_bw", METRIC_FS_TRAFFIC, ORIGIN_OS, KIND_TOTAL, LEVEL_NODE},
 };
 
 static void add_flops(Samples *table, const char *name, double to_total, double to_single)

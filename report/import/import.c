@@ -12,6 +12,7 @@ static const Importer *const importers[] = {
     &caliper_importer,
     &clustercockpit_importer,
     &likwid_importer,
+    &ncu_importer,
 };
 
 enum {

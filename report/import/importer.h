@@ -32,6 +32,7 @@ typedef struct {
 extern const Importer caliper_importer;
 extern const Importer clustercockpit_importer;
 extern const Importer likwid_importer;
+extern const Importer ncu_importer;
 
 /* Appends a job without records to the list, which owns it. */
 GPtrArray *importer_add_job(GPtrArray *jobs);

@@ -8,6 +8,10 @@
 
 /* In the order in which they may explain time: the more particular cause first. */
 static const Pattern *const patterns[] = {
+    &gpu_idle_pattern,
+    &gpu_compute_pattern,
+    &gpu_memory_bandwidth_pattern,
+    &gpu_underused_pattern,
     &io_bound_pattern,
     &stall_pattern,
     &bad_affinity_pattern,
@@ -26,6 +30,7 @@ static const Pattern *const patterns[] = {
     &cache_bandwidth_pattern,
     &scalar_code_pattern,
     &core_bound_pattern,
+    &gpu_affinity_pattern,
     &memory_growth_pattern,
     &memory_overrequest_pattern,
     &time_overrequest_pattern,
@@ -53,7 +58,7 @@ static Case case_new(const Analysis *analysis, const Context *context, const Mea
     const double busy = part_value(part, METRIC_CPU_UTILIZATION) * context->course->cores;
     const double used = isnan(busy) ? 1 : fmin(busy / context->cores, 1);
     const double waiting = used * fmin(fmax(part_value(part, METRIC_WAIT_SHARE), 0), 1);
-    return (Case){
+    Case c = {
         .analysis = analysis,
         .course = context->course,
         .measured = measured,
@@ -66,6 +71,31 @@ static Case case_new(const Analysis *analysis, const Context *context, const Mea
         .useful = used - waiting,
         .all_useful = used - waiting,
     };
+    /* While a GPU works, it is right for the host to sleep or spin. */
+    c.gpus = gpu_activity(&c, measured->window);
+    c.idle *= 1 - c.gpus.busy;
+    c.waiting *= 1 - c.gpus.busy;
+    c.useful *= 1 - c.gpus.busy;
+    return c;
+}
+
+static bool is_on_gpus(const Pattern *pattern)
+{
+    return g_str_has_prefix(pattern->info.name, "gpu-");
+}
+
+/* Cores come with a GPU whether or not the job needs them, so it is no fault to leave them. */
+static bool applies(const Pattern *pattern, const Case *c)
+{
+    const bool blames_unused_cores =
+        pattern == &idle_pattern || pattern == &serial_pattern || pattern == &stall_pattern ||
+        pattern == &load_imbalance_pattern || pattern == &synchronization_pattern;
+    if (is_on_gpus(pattern))
+        return c->part->gpus > 0;
+    if (c->part->kernels_only || (blames_unused_cores && c->part->gpus > c->gpus.idle))
+        return false;
+    return pattern_is_fault(&pattern->info) ||
+           c->all_useful * c->cores >= limit(c, "verdict.least_cores");
 }
 
 /* A fault's threshold is a share of the core-time; that of the others, of the useful time. */
@@ -81,7 +111,7 @@ static bool try_pattern(const Pattern *pattern, Case *c)
 {
     Case attempt = *c;
     Finding finding = {.pattern = &pattern->info, .core_hours = NAN, .speedup = NAN};
-    if (!pattern->detect(&attempt, &finding) ||
+    if (!pattern->detect(&attempt, &finding) || (is_on_gpus(pattern) && finding.weight == 0) ||
         (pattern->judge == JUDGE_PHASE &&
          !weighs_enough(c->analysis->thresholds, &finding, c->all_useful)))
         return false;
@@ -89,7 +119,7 @@ static bool try_pattern(const Pattern *pattern, Case *c)
     if (c->measured->coverage > 0 && c->measured->coverage < limit(c, "figures.sure_coverage"))
         finding.confidence = CONFIDENCE_LOW;
     const double hours = finding.weight * c->cores * c->part->elapsed / 3600;
-    if (pattern->judge == JUDGE_PHASE && c->cores == c->course->cores)
+    if (pattern->judge == JUDGE_PHASE && c->cores == c->course->cores && !c->part->kernels_only)
         finding.core_hours =
             pattern_is_fault(&pattern->info) ? hours : hours * (1 - 1 / finding.speedup);
     g_array_append_val(c->part->findings, finding);
@@ -136,9 +166,8 @@ void classify(const Analysis *analysis, const Context *context, const Measuremen
     const bool is_whole = context->last && measured->window.first == 0;
     if (is_whole && try_pattern(&too_short_pattern, &c))
         return;
-    const bool works = c.all_useful * c.cores >= limit(&c, "verdict.least_cores");
     for (size_t p = 0; p < G_N_ELEMENTS(patterns); p++) {
-        if (patterns[p]->judge == JUDGE_PHASE && (works || pattern_is_fault(&patterns[p]->info)))
+        if (patterns[p]->judge == JUDGE_PHASE && applies(patterns[p], &c))
             try_pattern(patterns[p], &c);
     }
     if (c.part->findings->len == 0)

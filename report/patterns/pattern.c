@@ -46,3 +46,38 @@ bool works_on_one_core(const Case *c)
            !(value(c, METRIC_RUNQUEUE_WAIT) > cores / 2) &&
            !(value(c, METRIC_ACTIVE_THREADS) > limit(c, "serial.most_cores"));
 }
+
+bool gpus_are_fed(const Case *c)
+{
+    return c->gpus.busy >= limit(c, "gpu-underused.utilization");
+}
+
+double take_gpus(Case *c)
+{
+    if (c->gpus_explained)
+        return 0;
+    c->gpus_explained = true;
+    return 1 - (double)c->gpus.idle / c->part->gpus;
+}
+
+double during_kernels(const Case *c, Metric share)
+{
+    const double utilization = c->part->kernels_only ? 1 : value(c, METRIC_GPU_UTILIZATION);
+    return value(c, share) / utilization;
+}
+
+GpuPipe busiest_gpu_pipe(const Case *c)
+{
+    const GpuPipe pipes[] = {
+        {during_kernels(c, METRIC_GPU_FP64_ACTIVE), "the FP64 pipes' peak"},
+        {during_kernels(c, METRIC_GPU_FP32_ACTIVE), "the FP32 pipes' peak"},
+        {during_kernels(c, METRIC_GPU_TENSOR_ACTIVE), "the tensor cores' peak"},
+        {c->part->kernels_only ? value(c, METRIC_GPU_FLOP_ROOF_SHARE) : NAN, "the peak flop rate"},
+    };
+    GpuPipe busiest = pipes[0];
+    for (size_t i = 1; i < G_N_ELEMENTS(pipes); i++) {
+        if (isnan(busiest.share) || pipes[i].share > busiest.share)
+            busiest = pipes[i];
+    }
+    return busiest;
+}

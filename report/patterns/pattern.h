@@ -5,6 +5,12 @@
 #include "common/units.h"
 #include "report/analysis/figures.h"
 
+/* The GPUs whose utilization is known. */
+typedef struct {
+    int idle, working;
+    double busy; /* the mean utilization of the working ones; 0 without any */
+} GpuActivity;
+
 /* What a pattern looks at. Figures that are missing are NAN, and a comparison with NAN is false, so
  * a rule written as "evidence >= threshold" never fires without its evidence. */
 typedef struct {
@@ -20,6 +26,9 @@ typedef struct {
      * in the order of their table, so that nothing is blamed twice. */
     double idle, waiting, useful;
     double all_useful; /* useful, before any pattern took from it */
+
+    GpuActivity gpus;
+    bool gpus_explained; /* the time of those that are not idle */
 } Case;
 
 typedef enum {
@@ -87,9 +96,28 @@ bool memory_is_saturated(const Case *c);
 /* Whether the busy time is that of one thread at a time. */
 bool works_on_one_core(const Case *c);
 
+GpuActivity gpu_activity(const Case *c, Window window);
+
+/* Whether the working GPUs have a kernel for most of the time. */
+bool gpus_are_fed(const Case *c);
+
+/* Takes the time of the GPUs that are not idle. Returns what it got, as a share of all GPUs'. */
+double take_gpus(Case *c);
+
+/* A share that the GPUs reach on average, for the time in which they have a kernel. */
+double during_kernels(const Case *c, Metric share);
+
+typedef struct {
+    double share; /* during kernels; NAN if nothing is known */
+    const char *name;
+} GpuPipe;
+
+GpuPipe busiest_gpu_pipe(const Case *c);
+
 extern const Pattern bad_affinity_pattern, branch_misprediction_pattern, cache_bandwidth_pattern,
-    compute_bound_pattern, core_bound_pattern, expensive_instructions_pattern, idle_pattern,
-    instruction_overhead_pattern, io_bound_pattern, load_imbalance_pattern,
+    compute_bound_pattern, core_bound_pattern, expensive_instructions_pattern, gpu_affinity_pattern,
+    gpu_compute_pattern, gpu_idle_pattern, gpu_memory_bandwidth_pattern, gpu_underused_pattern,
+    idle_pattern, instruction_overhead_pattern, io_bound_pattern, load_imbalance_pattern,
     memory_bandwidth_pattern, memory_growth_pattern, memory_latency_pattern,
     memory_overrequest_pattern, numa_placement_pattern, oversubscription_pattern,
     scalar_code_pattern, serial_pattern, stall_pattern, synchronization_pattern,

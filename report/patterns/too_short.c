@@ -4,7 +4,7 @@
 static bool detect(Case *c, Finding *finding)
 {
     const double least = limit(c, "too-short.seconds");
-    if (c->part->elapsed >= least || c->course->main->region)
+    if (c->part->elapsed >= least || c->course->main->region || c->part->kernels_only)
         return false;
     finding->confidence = CONFIDENCE_HIGH;
     finding->evidence = say(c, "It ran for %s. Under %s, start-up is most of what can be seen.",

@@ -26,8 +26,29 @@ static const char *advise(const Case *c)
            "how to get them.";
 }
 
+/* The GPUs are what matters, and it is not known what limits them. */
+static void describe_gpus(const Case *c, Finding *finding)
+{
+    g_autoptr(GString) missing = g_string_new(NULL);
+    if (!c->part->kernels_only)
+        list_if_missing(c, METRIC_GPU_UTILIZATION, "their utilization", missing);
+    list_if_missing(c, METRIC_GPU_MEMORY_PEAK_SHARE, "the share of their bandwidth", missing);
+    list_if_missing(c, METRIC_GPU_TENSOR_ACTIVE, "the activity of their pipes", missing);
+    const char *use = c->gpus.working == 0 || c->part->kernels_only
+                          ? "The job uses GPUs"
+                          : say(c, "The GPUs were %s busy", percent(c->gpus.busy).text);
+    finding->evidence = say(c, "%s. Missing: %s.", use, missing->len ? missing->str : "ceilings");
+    finding->advice = "Profile the kernels with \"ncu --csv --page raw --set full\", and give that "
+                      "file to \"nperf report\", with --machine for the type of GPU.";
+}
+
 static bool detect(Case *c, Finding *finding)
 {
+    finding->confidence = CONFIDENCE_LOW;
+    if (c->part->gpus > c->gpus.idle) {
+        describe_gpus(c, finding);
+        return true;
+    }
     g_autoptr(GString) missing = g_string_new(NULL);
     list_if_missing(c, METRIC_CPU_UTILIZATION, "CPU time", missing);
     list_if_missing(c, METRIC_FLOP_RATE, "flop rate", missing);
@@ -38,7 +59,6 @@ static bool detect(Case *c, Finding *finding)
     const char *use = isnan(busy_cores(c)) ? ""
                                            : say(c, "The cores were %s busy. ",
                                                  percent(value(c, METRIC_CPU_UTILIZATION)).text);
-    finding->confidence = CONFIDENCE_LOW;
     finding->evidence = missing->len > 0 ? say(c, "%sMissing: %s.", use, missing->str)
                                          : say(c, "%sNo pattern fits the figures.", use);
     finding->advice = advise(c);

@@ -101,11 +101,17 @@ static bool is_prominent(const Summary *summary, const Timeline *timeline)
     case METRIC_MEMORY_BANDWIDTH:
     case METRIC_MEMORY_USED:
     case METRIC_GPU_UTILIZATION:
+    case METRIC_GPU_BANDWIDTH:
+    case METRIC_GPU_MEMORY_USED:
         return true;
     case METRIC_WAIT_SHARE:
         return timeline_peak(summary, timeline) > 0;
     case METRIC_IO_READ:
     case METRIC_IO_WRITE:
+    case METRIC_FS_READ:
+    case METRIC_FS_WRITE:
+    case METRIC_INFINIBAND_OUT:
+    case METRIC_ETHERNET_OUT:
         return timeline_peak(summary, timeline) > megabyte_a_second * summary->whole->nodes;
     default:
         return false;

@@ -79,6 +79,8 @@ static void set_extent(Node *node, const Part *part)
     set_count(node, "nodes", part->nodes);
     set_count(node, "cores", part->cores);
     set_count(node, "tasks", part->tasks);
+    set_count(node, "gpus", part->gpus);
+    node_set(node, "gpu_type", part->gpu ? part->gpu->name : NULL);
     node_set(node, "machine", part->machine ? part->machine->name : NULL);
 }
 
@@ -132,6 +134,19 @@ static void add_node_speeds(Node *job, const Summary *summary)
         Node *node = node_add(list, "node", NULL);
         node_set(node, "name", speed->name);
         node_set_number(node, "speed", speed->speed);
+    }
+}
+
+static void add_gpus(Node *job, const Summary *summary)
+{
+    Node *list = node_add_list(job, "devices");
+    for (guint i = 0; i < summary->gpus->len; i++) {
+        const GpuUse *gpu = &g_array_index(summary->gpus, GpuUse, i);
+        Node *node = node_add(list, "gpu", NULL);
+        node_set(node, "node", gpu->node);
+        node_set(node, "name", gpu->name);
+        for (int f = 0; f < GPU_FIGURE_COUNT; f++)
+            node_set_number(node, metric_info(GPU_FIGURES[f])->name, gpu->values[f]);
     }
 }
 
@@ -203,6 +218,7 @@ Document *render_document(const Summary *summary)
     add_course(job, summary);
     add_functions(job, summary);
     add_node_speeds(job, summary);
+    add_gpus(job, summary);
     add_placement(job, &summary->placement);
     add_remarks(job, summary);
     return job;

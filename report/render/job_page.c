@@ -222,6 +222,8 @@ static void add_machine_facts(Node *parent, const Summary *summary)
         page_fact(facts, "Node type", machine->name);
         page_fact(facts, "Its limits", machine->measured ? "measured" : "from published figures");
     }
+    if (summary->whole->gpu && summary->whole->gpu != machine)
+        page_fact(facts, "GPU type", summary->whole->gpu->name);
     for (guint i = 0; i < summary->node_state->len; i++)
         add_node_fact(facts, &g_array_index(summary->node_state, Fact, i));
 }
@@ -247,9 +249,15 @@ Document *render_page(const Summary *summary)
     Document *page = job_page_new(summary, &body);
     Node *first_screen = node_add(body, "div", "columns");
     add_gauges(add_verdict(first_screen, part_verdict(summary->whole)), summary->whole);
-    add_roofline_section(first_screen, summary);
+    const bool on_gpus = add_gpu_roofline_section(first_screen, summary);
+    if (!on_gpus)
+        add_roofline_section(first_screen, summary);
     add_other_findings(body, summary->whole->findings);
     add_headlines(body, summary->whole);
+    add_gpu_section(body, summary);
+    if (on_gpus && !summary->whole->kernels_only &&
+        part_value(summary->whole, METRIC_INTENSITY) > 0)
+        add_roofline_section(node_add(body, "div", "columns"), summary);
     add_course_sections(body, summary);
     add_time_sections(node_add(body, "div", "columns"), summary);
     add_part_sections(body, summary);

@@ -117,6 +117,12 @@ static void write_figures(Terminal *out, const Part *part)
     }
     write_gauge(out, part, METRIC_MEMORY_ROOF_SHARE, "Of peak bandwidth");
     write_gauge(out, part, METRIC_FLOP_ROOF_SHARE, "Of peak flop rate");
+    write_gauge(out, part, METRIC_GPU_MEMORY_PEAK_SHARE, "GPU memory, theory");
+    if (!part->kernels_only)
+        write_gauge(out, part, METRIC_GPU_MEMORY_ROOF_SHARE, "GPU memory, stream");
+    if (part->figures[METRIC_ENERGY].note)
+        terminal_wrap(out, TONE_FAINT, "  ", "The energy is that %s.",
+                      part->figures[METRIC_ENERGY].note);
     if (estimates)
         terminal_wrap(out, TONE_FAINT, "  ", "~ %s", origin_words(ORIGIN_SAMPLED));
 }

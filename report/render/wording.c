@@ -143,6 +143,10 @@ char *job_size(const Summary *summary)
     GString *text =
         g_string_new(isfinite(whole->elapsed) ? duration(whole->elapsed).text : "An unknown time");
     g_string_append_printf(text, " on %s", counted(MAX(whole->nodes, 1), "node").text);
+    if (whole->gpus > 0)
+        g_string_append_printf(text, ", %s", counted(whole->gpus, "GPU").text);
+    if (whole->kernels_only)
+        return g_string_free(text, FALSE);
     if (whole->cores > 0)
         g_string_append_printf(text, ", %s", counted(whole->cores, "core").text);
     if (summary->core_hours >= 0.01)

@@ -1,0 +1,2 @@
+COLLECT_SOURCES += $(wildcard collector/gpu/*.c)
+COLLECT_LIBS += -ldl
