@@ -2,6 +2,7 @@
 /* nperf-counters: the one owner of a node's hardware counters. The first collector that needs it
  * starts it, and it ends soon after the last has gone. docs/counters.md says how it behaves. */
 #include "collector/counters/rendezvous.h"
+#include "collector/counters/series.h"
 #include "collector/owner/clients.h"
 #include "collector/owner/pmu.h"
 
@@ -157,8 +158,29 @@ static int watch_signals(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
+/* For "nperf doctor": prints the event set that LIKWID would count with, or "none", and then
+ * "usable" or why the kernel's generic events are not. It programs no counter. */
+static int probe(const GPtrArray *sets)
+{
+    const Backend *likwid = likwid_backend();
+    const EventSet *set = likwid ? eventsets_find(sets, likwid->architecture) : NULL;
+    Gap gap = GAP_NONE;
+    const bool is_usable = generic_backend(sched_getcpu(), &gap) != NULL;
+    g_print("%s %s\n", set ? set->name : "none", is_usable ? "usable" : gap_reason(gap));
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) sets = eventsets_load(&error);
+    if (!sets) {
+        g_printerr("nperf-counters: %s\n", error->message);
+        return EXIT_FAILURE;
+    }
+    if (argc == 2 && g_str_equal(argv[1], "--probe"))
+        return probe(sets);
+
     int is_listening = 0;
     getsockopt(LISTENER_FD, SOL_SOCKET, SO_ACCEPTCONN, &is_listening, &(socklen_t){sizeof(int)});
     if (argc != 2 || !is_listening) {
@@ -169,12 +191,6 @@ int main(int argc, char **argv)
     setsid();
     raise_descriptor_limit();
 
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) sets = eventsets_load(&error);
-    if (!sets) {
-        g_printerr("nperf-counters: %s\n", error->message);
-        return EXIT_FAILURE;
-    }
     g_autoptr(GPtrArray) clients = clients_new();
     Server server = {.folder = open(argv[1], O_RDONLY | O_DIRECTORY | O_CLOEXEC),
                      .signals = watch_signals(),

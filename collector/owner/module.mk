@@ -1,5 +1,6 @@
 # WITH_LIKWID=0 leaves only the kernel's generic events. LIKWID_PREFIX names a site's own LIKWID.
-WITH_LIKWID ?= 1
+# Debian has it for x86-64 only.
+WITH_LIKWID ?= $(if $(LIKWID_PREFIX)$(filter x86_64,$(shell uname -m)),1,0)
 LIKWID_CFLAGS := $(if $(LIKWID_PREFIX),-isystem $(LIKWID_PREFIX)/include)
 LIKWID_LIBS := $(foreach lib,$(LIKWID_PREFIX:%=%/lib),-L$(lib) -Xlinker -rpath=$(lib)) -llikwid
 
@@ -17,6 +18,16 @@ SHARED_SOURCES += $(OWNER_PURE)
 PROGRAMS += $(BUILD)/libexec/nperf/nperf-counters
 
 $(call objects,collector/owner/likwid.c): MODULE_CFLAGS = $(LIKWID_CFLAGS)
+
+# Its name holds the choice, so that another choice rebuilds what depends on it.
+LIKWID_CHOICE := $(BUILD)/obj/likwid-$(WITH_LIKWID)$(subst /,-,$(LIKWID_PREFIX)).choice
+$(if $(wildcard $(LIKWID_CHOICE)),,$(eval .PHONY: $(LIKWID_CHOICE)))
+$(LIKWID_CHOICE):
+	@mkdir -p $(@D)
+	@rm -f $(@D)/likwid-*.choice
+	@touch $@
+
+$(call objects,$(OWNER_LIKWID)): $(LIKWID_CHOICE)
 
 $(BUILD)/libexec/nperf/nperf-counters: $(call objects,$(OWNER_SOURCES)) $(ARCHIVE)
 	@mkdir -p $(@D)

@@ -157,14 +157,12 @@ users_perfctr() {
     [ "$(id -u)" = 0 ] || skip "this needs two users"
     begin_job
     chmod 755 run && chmod 777 run/counters.socket
-    cd run
-    run -0 setpriv --reuid=1 --regid=1 --clear-groups /usr/bin/python3 -I -c '
+    run -0 env -C run setpriv --reuid=1 --regid=1 --clear-groups /usr/bin/python3 -I -c '
 import socket
 with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as owner:
     owner.settimeout(0.9)
     owner.connect("counters.socket")
     print(owner.recv(100))'
-    cd ..
     end_job
     [ "$output" = "b''" ]
 }
@@ -174,5 +172,11 @@ with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as owner:
     chmod 777 counters
     step 1.0 0-1 0-1 sleep 0.2
     lacks 1.0 failed flop_rate
+    [ "$(pmu accesses)" = 0 ]
+}
+
+@test "--probe says what would count, and touches no register" {
+    run -0 ./counters --probe
+    [ "$output" = "icelake no-pmu" ]
     [ "$(pmu accesses)" = 0 ]
 }

@@ -2,7 +2,7 @@
 # current folder. With LIKWID_PREFIX they take likwid-perfctr from there, as the build does.
 # shellcheck shell=bash
 
-PERFCTR=${LIKWID_PREFIX:+$LIKWID_PREFIX/bin/}likwid-perfctr
+export PERFCTR=${LIKWID_PREFIX:+$LIKWID_PREFIX/bin/}likwid-perfctr
 
 need_simulator() {
     [ "$(uname -m)" = x86_64 ] || skip "the simulated PMU is an x86's"

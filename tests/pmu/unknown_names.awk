@@ -8,6 +8,7 @@ FNR == NR {
         counter[field[1]] = 1
     next
 }
-NF == 2 && !($2 in counter) { print; next }
+# LIKWID makes the counters of AMD's memory controllers only when the real CPU reports them.
+NF == 2 && !($2 in counter) && $2 !~ /^UMC[0-9]+C[0-3]$/ { print; next }
 !($1 in limit) { print; next }
 NF == 2 && $2 !~ "^(" limit[$1] "none)" { print }

@@ -9,7 +9,7 @@ setup_file() {
     need_simulator
     CPUS=$(nproc --all)
     export CPUS
-    [ "$CPUS" -le 256 ] && [ "$(nproc)" = "$CPUS" ] || skip "this needs all of at most 256 CPUs"
+    ((CPUS <= 256 && $(nproc) == CPUS)) || skip "this needs all of at most 256 CPUs"
     install_nperf
     mkdir "$CLUSTER_DIR/pmu"
     # The verdicts need jobs that really have their CPUs.
