@@ -1,6 +1,20 @@
 # The build tree has the layout of an installation, so everything runs from it as it is.
 # Each folder's module.mk adds to PROGRAMS, DATA, SHARED_SOURCES, TEST_PROGRAMS and BENCHMARKS.
 
+# "make deps GOAL..." installs what the goals need, and leaves them to a second make, which sees
+# the machine as it is then.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: $(MAKECMDGOALS)
+
+deps:
+	@scripts/deps.sh $(LATER_GOALS)
+	$(if $(LATER_GOALS),@+$(MAKE) --no-print-directory $(LATER_GOALS))
+
+$(LATER_GOALS): deps
+	@:
+else
+
 VERSION := 0.1.0
 prefix ?= /usr/local
 BUILD ?= build
@@ -10,10 +24,10 @@ CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all deps install test test-programs test-unit test-sanitized test-cmd test-slurm
-.PHONY: bench lint format clean
+.PHONY: all install uninstall test test-programs test-unit test-sanitized test-cmd test-slurm
+.PHONY: bench lint format clean FORCE
 
-# Expanded when a recipe runs, so that "make deps all" sees what deps has just installed.
+# Expanded when a recipe runs, so that a goal needs only the packages that it uses.
 package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 package_libs = $(shell $(PKG_CONFIG) --libs $(1))
 once = $(eval $(1) := $(2))$($(1))
@@ -35,6 +49,8 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) -Wl,--as-needed -Wl,-z,relro -Wl,-z,now $(LDF
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
+SLURM_RELEASE := $(BUILD)/obj/slurm-release
+
 # Code that several programs or the unit tests link; each takes only what it calls.
 ARCHIVE := $(BUILD)/obj/libnperf.a
 SHARED_SOURCES :=
@@ -48,10 +64,7 @@ include $(sort $(wildcard */module.mk */*/module.mk))
 
 all: $(PROGRAMS) $(DATA)
 
-deps:
-	@scripts/deps.sh
-
-$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
@@ -59,11 +72,29 @@ $(ARCHIVE): $(call objects,$(SHARED_SOURCES))
 	@rm -f $@
 	$(AR) qcs $@ $^
 
+# Slurm loads only a plugin of its own release, and an upgrade does not make its headers newer than
+# our objects. So they depend on a file that holds the release, such as 22.05.
+$(call objects,$(wildcard spank/*.c)): $(SLURM_RELEASE)
+
+$(SLURM_RELEASE): FORCE
+	@mkdir -p $(@D)
+	@scripts/slurm-release.sh $@ $(CC) $(SLURM_CFLAGS) $(CPPFLAGS)
+
+# The programs look for their configuration here; see installed_path().
+CONFIG_FOLDER = $(filter-out /usr,$(prefix:%/=%))/etc/nperf
+
 install: all
 	for file in $(PROGRAMS:$(BUILD)/%=%); do \
 		install -D -m 755 $(BUILD)/$$file "$(DESTDIR)$(prefix)/$$file" || exit; done
 	for file in $(DATA:$(BUILD)/%=%); do \
 		install -D -m 644 $(BUILD)/$$file "$(DESTDIR)$(prefix)/$$file" || exit; done
+	install -d -m 755 "$(DESTDIR)$(CONFIG_FOLDER)" "$(DESTDIR)$(CONFIG_FOLDER)/machines"
+	sed -i 's|/usr/local|$(prefix)|' "$(DESTDIR)$(prefix)/share/nperf/plugstack.conf.sample"
+
+# The site's configuration stays.
+uninstall:
+	for file in $(patsubst $(BUILD)/%,%,$(PROGRAMS) $(DATA)); do \
+		rm -f "$(DESTDIR)$(prefix)/$$file" || exit; done
 
 # One program per tests/unit/*_test.c; "make test-unit UNIT=record" runs one of them.
 UNIT ?= $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c))
@@ -74,7 +105,7 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(ARCHIVE)
 	$(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(SHARED_LIBS)
 
 test-unit: $(UNIT_TESTS) $(DATA)
-	@G_SLICE=always-malloc prove --exec '' $(UNIT_TESTS)
+	@G_SLICE=always-malloc prove --exec '$(EMULATOR)' $(UNIT_TESTS)
 
 test-programs: all $(TEST_PROGRAMS)
 
@@ -116,3 +147,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+endif

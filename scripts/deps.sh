@@ -1,17 +1,22 @@
 #!/bin/bash
-# Installs the Debian packages that nperf needs and this machine lacks.
-# It starts no service, and installs no Slurm beside one that a site has built itself.
+# deps.sh [GOAL...]
+# Installs the Debian packages that make's goals need and this machine lacks; with no goal, those of
+# the tests, the benchmarks and the linters. It starts and enables no service, and installs no Slurm
+# or LIKWID beside one that a site has built itself.
 set -euo pipefail
 
 build=(gcc make libc6-dev pkgconf libglib2.0-dev libhdf5-dev libhwloc-dev libxml2-dev
-    libjansson-dev libsqlite3-dev zlib1g-dev libzydis-dev libelf-dev)
-tests=(bats jq sqlite3 mariadb-server-core mariadb-client-core
-    bc time hdf5-tools libxml2-utils hwloc-nox iproute2 procps util-linux
-    openmpi-bin libopenmpi-dev libpmix-dev libopenblas-dev gfortran clang
-    python3 python3-h5py python3-numpy python3-scipy chromium lammps gromacs gromacs-data hpcc)
+    libjansson-dev libsqlite3-dev zlib1g-dev libelf-dev)
+packaging=(build-essential debhelper rpm)
+cross=(dpkg-dev gcc-aarch64-linux-gnu qemu-user)
+demo=(jq bc time hdf5-tools libxml2-utils hwloc-nox iproute2 procps util-linux openmpi-bin
+    libopenmpi-dev libpmix-dev libopenblas-dev python3 python3-numpy)
+tests=(bats perl git sqlite3 mandoc bash-completion mariadb-server-core mariadb-client-core gfortran
+    clang python3-h5py python3-scipy chromium lammps gromacs gromacs-data hpcc libfaketime)
+vm=(qemu-system-x86 busybox-static cpio kmod)
 lint=(clang-format clang-tidy shellcheck)
-slurm=(slurmd slurmctld slurmdbd slurm-client slurm-wlm-basic-plugins slurm-wlm-hdf5-plugin
-    libslurm-dev munge)
+
+POLICY=/usr/sbin/policy-rc.d
 
 is_installed() {
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
@@ -26,49 +31,74 @@ as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# Debian's packages start their daemons unless policy-rc.d forbids it.
-install_without_services() {
-    local policy=/usr/sbin/policy-rc.d
-    if [ ! -e $policy ]; then
-        printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin $policy
-        trap 'as_root rm -f /usr/sbin/policy-rc.d' EXIT
+# Debian has LIKWID for x86-64 only, and nperf decodes no other code.
+add_optional_packages() {
+    if [ "$(uname -m)" = x86_64 ]; then
+        [ "${WITH_ZYDIS:-}" = 0 ] || build+=(libzydis-dev)
+        [ "${WITH_LIKWID:-}" = 0 ] || [ -n "${LIKWID_PREFIX:-}" ] ||
+            is_sites_own likwid-perfctr likwid || build+=(likwid)
     fi
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+    if [ -z "${SLURM_PREFIX:-}" ] && ! is_sites_own sbatch slurm-client &&
+        ! is_sites_own slurmd slurmd; then
+        build+=(libslurm-dev)
+        demo+=(slurmd slurmctld slurm-client slurm-wlm-basic-plugins munge)
+        tests+=(slurmdbd slurm-wlm-mysql-plugin slurm-wlm-hdf5-plugin)
+    fi
 }
 
-# They also enable them for the next boot.
-disable_new_services() {
-    local package
-    for package in "$@"; do
-        case $package in
-        slurmd | slurmctld | slurmdbd | munge )
-            as_root find /etc/systemd/system -type l -name "$package.service" -delete
-            as_root update-rc.d "$package" disable >/dev/null 2>&1 || true
-            ;;
+packages_of() {
+    echo "${build[@]}"
+    case $1 in
+    all | install | uninstall | clean) ;;
+    deb | rpm) echo "${packaging[@]}" ;;
+    demo) echo "${demo[@]}" ;;
+    test-aarch64) echo perl "${cross[@]}" ;;
+    test-packages) echo "${demo[@]}" bats perl git "${packaging[@]}" ;;
+    *) echo "${demo[@]}" "${tests[@]}" "${vm[@]}" "${lint[@]}" ;;
+    esac
+}
+
+# The links that make a service start at boot.
+boot_links() {
+    find /etc/systemd/system/*.wants /etc/rc?.d/S* -type l 2>/dev/null | sort || true
+}
+
+# Debian's packages start their daemons unless policy-rc.d forbids it.
+forbid_services() {
+    [ ! -e $POLICY ] || as_root mv $POLICY $POLICY.before-nperf
+    printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin $POLICY
+}
+
+# restore_services EARLIER_BOOT_LINKS: the packages have also enabled theirs for the next boot.
+restore_services() {
+    local link
+    as_root rm -f $POLICY
+    [ ! -e $POLICY.before-nperf ] || as_root mv $POLICY.before-nperf $POLICY
+    for link in $(comm -13 <(echo "$1") <(boot_links)); do
+        case $link in
+        /etc/systemd/*) as_root rm -f "$link" ;;
+        *) [ ! -L "$link" ] || as_root update-rc.d "${link##*/S??}" disable >/dev/null 2>&1 || true ;;
         esac
     done
 }
 
+add_optional_packages
+mapfile -t wanted < <(for goal in "${@:-test}"; do packages_of "$goal"; done | xargs -n 1 | sort -u)
 if ! command -v apt-get >/dev/null; then
-    echo "make deps knows Debian's packages only. Install the equivalents of:" >&2
-    echo "${build[*]} likwid ${slurm[*]} ${tests[*]} ${lint[*]}" >&2
+    echo "make deps knows Debian's packages only. Install the equivalents of: ${wanted[*]}" >&2
     exit 1
-fi
-
-wanted=("${build[@]}" "${tests[@]}" "${lint[@]}")
-is_sites_own likwid-perfctr likwid || wanted+=(likwid)
-if [ -z "${SLURM_PREFIX:-}" ] && ! is_sites_own sbatch slurm-client &&
-    ! is_sites_own slurmd slurmd; then
-    wanted+=("${slurm[@]}")
 fi
 
 missing=()
 for package in "${wanted[@]}"; do
     is_installed "$package" || missing+=("$package")
 done
-if [ ${#missing[@]} -gt 0 ]; then
-    echo "Installing ${missing[*]}"
-    install_without_services "${missing[@]}"
-    disable_new_services "${missing[@]}"
-fi
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+echo "Installing ${missing[*]}"
+earlier_links=$(boot_links)
+forbid_services
+trap 'restore_services "$earlier_links"' EXIT
+as_root apt-get update -qq
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    "${missing[@]}"
