@@ -103,8 +103,8 @@ static void draw_roof(const Chart *chart, const Roof *roof)
     static const char *const roles[] = {"roof", "roof minor", "roof locus"};
     const Plot *plot = &chart->plot;
     g_autofree char *class = g_strjoin(" ", roles[roof->role], roof->class, NULL);
-    g_autofree char *label = g_strdup_printf(
-        "%s %s", roof->label, quantity(roof->value, roof->is_bandwidth ? "B/s" : "flop/s").text);
+    const Text value = quantity(roof->value, roof->is_bandwidth ? "B/s" : "flop/s");
+    g_autofree char *label = g_strjoin(" ", roof->label, value.text, NULL);
     if (roof->is_bandwidth) {
         const double start = fmax(plot->x.low, plot->y.low / roof->value);
         const double end = fmin(plot->x.high, chart->top_flop_rate / roof->value);

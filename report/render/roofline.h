@@ -13,7 +13,7 @@ typedef enum {
 } RoofRole;
 
 typedef struct {
-    const char *label; /* the value is added to it */
+    const char *label; /* the value is added to it; NULL for a bare line */
     double value;      /* left out unless positive */
     bool is_bandwidth; /* B/s, and so a slope; otherwise flop/s */
     RoofRole role;

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+#include "report/studies/sample.h"
+
+#include "report/analysis/figures.h"
+
+static const Metric METRICS[TRAIT_COUNT] = {
+    [TRAIT_FLOP_RATE] = METRIC_FLOP_RATE,         [TRAIT_BANDWIDTH] = METRIC_MEMORY_BANDWIDTH,
+    [TRAIT_INSTRUCTIONS] = METRIC_INSTRUCTIONS,   [TRAIT_ENERGY] = METRIC_ENERGY,
+    [TRAIT_UTILIZATION] = METRIC_CPU_UTILIZATION, [TRAIT_WAIT_SHARE] = METRIC_WAIT_SHARE,
+    [TRAIT_THREADS] = METRIC_ACTIVE_THREADS,      [TRAIT_RETIRING] = METRIC_TOPDOWN_RETIRING,
+    [TRAIT_FRONTEND] = METRIC_TOPDOWN_FRONTEND,   [TRAIT_SPECULATION] = METRIC_TOPDOWN_SPECULATION,
+    [TRAIT_BACKEND] = METRIC_TOPDOWN_BACKEND,     [TRAIT_CORE] = METRIC_TOPDOWN_CORE,
+    [TRAIT_MEMORY] = METRIC_TOPDOWN_MEMORY,
+};
+
+Sample sample_of(const Part *part, const char *name)
+{
+    const bool has_flops = part_value(part, METRIC_FLOP_RATE) > 0;
+    Sample sample = {
+        .name = name,
+        .verdict = part_verdict(part)->pattern,
+        .origin = part->figures[has_flops ? METRIC_FLOP_RATE : METRIC_MEMORY_BANDWIDTH].origin,
+        .values = {[TRAIT_SECONDS] = part->elapsed,
+                   [TRAIT_FLOP_PEAK] = part_flop_peak(part),
+                   [TRAIT_MEMORY_ROOF] = part->ceilings[CEILING_MEMORY]},
+    };
+    for (Trait trait = TRAIT_FLOP_RATE; trait < TRAIT_COUNT; trait++)
+        sample.values[trait] = part_value(part, METRICS[trait]);
+    return sample;
+}
+
+Sample sample_combine(const GPtrArray *repeats, Average *average)
+{
+    Sample combined = *(const Sample *)repeats->pdata[0];
+    g_autofree double *values = g_new(double, repeats->len);
+    for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
+        size_t count = 0;
+        for (guint i = 0; i < repeats->len; i++) {
+            const Sample *repeat = repeats->pdata[i];
+            if (isfinite(repeat->values[trait]))
+                values[count++] = repeat->values[trait];
+        }
+        combined.values[trait] = average(values, count);
+    }
+    return combined;
+}
+
+double sample_total(const Sample *sample, Trait rate)
+{
+    return sample->values[rate] > 0 ? sample->values[rate] * sample->values[TRAIT_SECONDS] : NAN;
+}
+
+double sample_intensity(const Sample *sample)
+{
+    return sample_total(sample, TRAIT_FLOP_RATE) / sample_total(sample, TRAIT_BANDWIDTH);
+}
+
+double sample_roof_share(const Sample *sample)
+{
+    const double *values = sample->values;
+    return fmax(values[TRAIT_FLOP_RATE] / values[TRAIT_FLOP_PEAK],
+                values[TRAIT_BANDWIDTH] / values[TRAIT_MEMORY_ROOF]);
+}

@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The sentences of a scaling study. */
+#include "report/render/wording.h"
+#include "report/studies/scaling_report.h"
+
+#include <string.h>
+
+enum {
+    MAX_STRETCHES = 8, /* beyond that many, only falls are told */
+    MAX_STATEMENTS = 16,
+};
+
+/* Bandwidth within this share of the plateau has reached it. */
+static const double PLATEAU = 0.9;
+
+static const struct {
+    const char *name, *headline, *advice;
+} SHAPES[SHAPE_COUNT] = {
+    [SHAPE_IDEAL] = {"ideal", "It scales ideally.", ""},
+    [SHAPE_GAINING_CACHE] = {"gaining-cache", "It scales better than linearly, by gaining cache.",
+                             "More of the data fits the caches."},
+    [SHAPE_SATURATING] = {"saturating", "Memory bandwidth saturates.",
+                          "Spread fewer tasks over more NUMA domains, or move fewer bytes."},
+    [SHAPE_LOSING_LOCALITY] = {"losing-locality", "It loses locality as it grows.",
+                               "Shared caches, halos or replicated data add traffic."},
+    [SHAPE_SYNCHRONIZATION] = {"synchronization", "Synchronization limits its scaling.",
+                               "Look for uneven work and frequent barriers or messages."},
+    [SHAPE_SERIAL] = {"serial", "A serial part limits its scaling.",
+                      "Check that it starts a thread or task for each core, and what runs on one."},
+    [SHAPE_UNEXPLAINED] = {"unexplained", "It scales less than linearly.",
+                           "The figures do not say why: a serial part, waiting, latency or a "
+                           "lower clock can all do this."},
+    [SHAPE_FALLING] = {"falling", "It gets slower at some larger sizes.",
+                       "Avoid this size: the work may divide badly, or contention outweighs the "
+                       "gain."},
+};
+
+const char *shape_name(Shape shape)
+{
+    return SHAPES[shape].name;
+}
+
+Tone shape_tone(Shape shape)
+{
+    return shape_is_good(shape) ? TONE_GOOD : shape == SHAPE_FALLING ? TONE_BAD : TONE_WARNING;
+}
+
+Text scaling_size(const Scaling *scaling, const Stage *stage)
+{
+    return counted((int)fmin(stage->concurrency, G_MAXINT), scaling->unit);
+}
+
+static void tell_plateau(GString *text, const Scaling *scaling, const Stage *from, const Stage *to)
+{
+    const double bandwidth = stage_value(to, TRAIT_BANDWIDTH);
+    const double share = bandwidth / stage_value(to, TRAIT_MEMORY_ROOF);
+    if (isnan(bandwidth))
+        return;
+    g_string_append_printf(text, " Memory bandwidth saturates at %s",
+                           quantity(bandwidth, "B/s").text);
+    if (!isnan(share))
+        g_string_append_printf(text, ", %s of the ceiling", percent(share).text);
+    if (to->trial->nodes == 1 && to->concurrency <= to->trial->domain_cores)
+        g_string_append(text, ", within the first NUMA domain");
+    while (stage_value(from, TRAIT_BANDWIDTH) < PLATEAU * bandwidth)
+        from++;
+    if (from < to)
+        g_string_append_printf(text, "; %s of that is reached with %s",
+                               percent(stage_ratio(to, from, TRAIT_BANDWIDTH)).text,
+                               scaling_size(scaling, from).text);
+    g_string_append_c(text, '.');
+}
+
+static void tell_change(GString *text, const char *what, const Stage *from, const Stage *to,
+                        Trait share)
+{
+    const Text before = percent(stage_value(from, share)), after = percent(stage_value(to, share));
+    if (fabs(stage_value(to, share) - stage_value(from, share)) >= 0.05)
+        g_string_append_printf(text, " %s goes from %s to %s.", what, before.text, after.text);
+}
+
+static void tell_waiting(GString *text, const Stage *from, const Stage *to)
+{
+    tell_change(text, "Waiting", from, to, TRAIT_WAIT_SHARE);
+    tell_change(text, "The share of the cores in use", from, to, TRAIT_UTILIZATION);
+    if (isnan(stage_value(to, TRAIT_WAIT_SHARE)) && stage_inflation(from, to) >= 1.05)
+        g_string_append_printf(text,
+                               " The same work takes %s the instructions, as when cores spin.",
+                               times(stage_inflation(from, to)).text);
+}
+
+static void tell_evidence(GString *text, const Scaling *scaling, const Stage *from, const Stage *to)
+{
+    const double traffic = stage_ratio(from, to, TRAIT_BANDWIDTH) * from->speedup / to->speedup;
+    switch (to->shape) {
+    case SHAPE_IDEAL:
+        g_string_append(text, from->shape == SHAPE_SATURATING
+                                  ? " It scales across NUMA domains, as each adds its bandwidth."
+                                  : " That is close to linear.");
+        break;
+    case SHAPE_SATURATING:
+        tell_plateau(text, scaling, from, to);
+        break;
+    case SHAPE_GAINING_CACHE:
+    case SHAPE_LOSING_LOCALITY:
+        g_string_append_printf(text, " The same work moves %s the bytes.", times(traffic).text);
+        break;
+    default:
+        tell_waiting(text, from, to);
+    }
+}
+
+static void tell_stretch(Outline *outline, const Scaling *scaling, const Stage *from,
+                         const Stage *to)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const double gain = to->speedup / from->speedup;
+    g_string_printf(text, "From %.0f to %s the speed ", from->concurrency,
+                    scaling_size(scaling, to).text);
+    if (to->shape == SHAPE_FALLING)
+        g_string_append_printf(text, "falls by %s.", percent(1 - gain).text);
+    else
+        g_string_append_printf(text, "is %s for %s the %ss.", times(gain).text,
+                               times(to->concurrency / from->concurrency).text, scaling->unit);
+    tell_evidence(text, scaling, from, to);
+    if (*SHAPES[to->shape].advice)
+        g_string_append_printf(text, " %s", SHAPES[to->shape].advice);
+    outline_say(outline, shape_name(to->shape), to->shape == SHAPE_FALLING ? TONE_BAD : TONE_PLAIN,
+                "%s", text->str);
+}
+
+/* Steps of one shape are told together, and each fall by itself. */
+static void tell_course(Outline *outline, const Scaling *scaling)
+{
+    const Trajectory *whole = scaling->whole;
+    const Stage *from = trajectory_stage(whole, 0), *last = trajectory_last(whole);
+    for (const Stage *to = from + 1; to <= last; to++) {
+        const bool falls = to->shape == SHAPE_FALLING;
+        if (to < last && !falls && to[1].shape == to->shape)
+            continue;
+        if (!falls && from->shape == SHAPE_FALLING)
+            from = MIN(from, trajectory_stage(whole, from[1].reference));
+        if (outline->statements->len < (falls ? MAX_STATEMENTS : MAX_STRETCHES))
+            tell_stretch(outline, scaling, from, to);
+        from = to;
+    }
+}
+
+static void tell_allocation(Outline *outline, const Scaling *scaling)
+{
+    const Trajectory *whole = scaling->whole;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (whole->limit == trajectory_last(whole))
+        g_string_printf(text, "It still gains at %s, the largest size, with an efficiency of %s.",
+                        scaling_size(scaling, whole->limit).text,
+                        percent(whole->limit->efficiency).text);
+    else
+        g_string_printf(text, "Use at most %s: more are wasted.",
+                        scaling_size(scaling, whole->limit).text);
+    if (whole->efficient != whole->limit && whole->efficient != trajectory_stage(whole, 0))
+        g_string_append_printf(text, " To save core-hours use %s, at %s.",
+                               scaling_size(scaling, whole->efficient).text,
+                               percent(whole->efficient->efficiency).text);
+    if (whole->frugal)
+        g_string_append_printf(text, " The work takes least energy on %s: %s.",
+                               scaling_size(scaling, whole->frugal).text,
+                               quantity(stage_value(whole->frugal, TRAIT_ENERGY), "J").text);
+    outline_say(outline, "allocation", TONE_STRONG, "%s", text->str);
+}
+
+static void tell_caveats(Outline *outline, const Scaling *scaling)
+{
+    const Trajectory *whole = scaling->whole;
+    const Stage *first = trajectory_stage(whole, 0), *last = trajectory_last(whole);
+    if (whole->mode == MODE_ASSUMED)
+        outline_say(outline, "note", TONE_PLAIN,
+                    "Without a flop rate at each size, the work is taken to be the same. If it "
+                    "grew with the %ss, add --weak.",
+                    scaling->unit);
+    if (whole->mode == MODE_MIXED)
+        outline_say(outline, "note", TONE_PLAIN,
+                    "The work neither stays the same nor grows with the %ss. Where it changes, "
+                    "the speed-up is that of the flop rate.",
+                    scaling->unit);
+    if (stage_value(last, TRAIT_BANDWIDTH) > 0 && !last->trial->domain_cores)
+        outline_say(outline, "note", TONE_PLAIN,
+                    "The node type is not known. --machine adds its ceilings and NUMA domains.");
+    for (const Stage *stage = first; stage <= last; stage++) {
+        const char *machine = stage->trial->machine;
+        if (machine && first->trial->machine && machine != first->trial->machine) {
+            outline_say(outline, "note", TONE_BAD,
+                        "The runs were on different machines: %s and %s.", first->trial->machine,
+                        machine);
+            break;
+        }
+    }
+}
+
+/* The label, or what the names of the smallest and the largest run begin with. */
+static char *workload_name(const Trajectory *whole)
+{
+    const Trial *one = trajectory_stage(whole, 0)->trial, *other = trajectory_last(whole)->trial;
+    if (one->label && one->label == other->label)
+        return g_strdup(one->label);
+    if (!one->name || !other->name || one->name == other->name)
+        return g_strdup(one->name ? one->name : "a workload");
+    size_t length = 0;
+    while (one->name[length] == other->name[length])
+        length++;
+    while (length > 0 && !g_ascii_isalpha(one->name[length - 1]))
+        length--;
+    return length > 0 ? g_strndup(one->name, length) : g_strdup("a workload");
+}
+
+void scaling_describe(const Scaling *scaling, Outline *outline)
+{
+    static const char *const titles[] = {"Strong scaling", "Weak scaling", "Scaling", "Scaling"};
+    const Trajectory *whole = scaling->whole;
+    const Stage *first = trajectory_stage(whole, 0), *last = trajectory_last(whole);
+    const char *machine = last->trial->machine;
+    g_autofree char *name = workload_name(whole);
+    outline->title = g_strdup_printf("%s of %s", titles[whole->mode], name);
+    outline->subtitle = g_strdup_printf(
+        "%s on %.0f to %s%s%s", counted((int)scaling->runs, "run").text, first->concurrency,
+        scaling_size(scaling, last).text, machine ? " of " : "", machine ? machine : "");
+    outline->headline = g_strdup(SHAPES[whole->shape].headline);
+    outline->tone = shape_tone(whole->shape);
+    tell_allocation(outline, scaling);
+    tell_course(outline, scaling);
+    tell_caveats(outline, scaling);
+}

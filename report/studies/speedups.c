@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Speed-ups against the baseline, and which of them are more than chance. */
+#include "common/median.h"
+#include "report/studies/comparison.h"
+#include "report/studies/statistics.h"
+
+typedef struct {
+    const Thresholds *thresholds;
+    double noise;     /* the least standard deviation that is believed */
+    guint hypotheses; /* how many changes are tested at once */
+} Test;
+
+static double spread_of(const Result *result)
+{
+    g_autofree double *logs = g_new(double, result->repeats->len);
+    for (guint i = 0; i < result->repeats->len; i++)
+        logs[i] = log(((const Sample *)result->repeats->pdata[i])->values[TRAIT_SECONDS]);
+    return deviation_of(logs, result->repeats->len);
+}
+
+/* Flops or bytes that a program declares are its problem's size. Counted flops also change with the
+ * compiler and the algorithm, and counted bytes with the cache. */
+static Trait choose_basis(const Result *base, const Result *other, bool same_command,
+                          const Thresholds *thresholds)
+{
+    const bool declared =
+        base->mean.origin == ORIGIN_DECLARED && other->mean.origin == ORIGIN_DECLARED;
+    const Trait rate = declared && isnan(sample_total(&base->mean, TRAIT_FLOP_RATE))
+                           ? TRAIT_BANDWIDTH
+                           : TRAIT_FLOP_RATE;
+    const double ratio =
+        sample_total(other->repeats->pdata[0], rate) / sample_total(base->repeats->pdata[0], rate);
+    const double least =
+        threshold(thresholds, declared ? "compare.other_work" : "compare.other_flops");
+    return fmax(ratio, 1 / ratio) >= least && (declared || !same_command) ? rate : TRAIT_SECONDS;
+}
+
+static double work_of(const Result *result, Trait basis)
+{
+    double sum = 0;
+    for (guint i = 0; i < result->repeats->len; i++)
+        sum += basis == TRAIT_SECONDS ? 1 : sample_total(result->repeats->pdata[i], basis);
+    return sum / result->repeats->len;
+}
+
+static void measure(const Comparison *comparison, const Kernel *kernel,
+                    const Thresholds *thresholds)
+{
+    const Result *base = kernel_result(kernel, 0);
+    const char *command = variant_first(comparison_variant(comparison, 0))->command;
+    for (guint i = 0; i < kernel->results->len; i++) {
+        Result *result = kernel_nth(kernel, i);
+        result->spread = spread_of(result);
+        if (!base)
+            continue;
+        const Trial *trial = variant_first(comparison_variant(comparison, result->variant));
+        result->basis =
+            choose_basis(base, result, command && command == trial->command, thresholds);
+        result->speedup = base->mean.values[TRAIT_SECONDS] / result->mean.values[TRAIT_SECONDS] *
+                          work_of(result, result->basis) / work_of(base, result->basis);
+    }
+}
+
+static double squares_of(const Result *result)
+{
+    return result->repeats->len > 1 ? result->spread * result->spread * (result->repeats->len - 1)
+                                    : 0;
+}
+
+/* Two tests on the logarithms of the times, both of which a change must pass. Student's is exact,
+ * but needs repeats, and two of those may agree by luck. The other assumes a least noise, and
+ * allows for the number of kernels that get their chance. */
+static Change judge(const Test *test, const Result *base, const Result *other, double speedup)
+{
+    const double chance = threshold(test->thresholds, "compare.chance");
+    const guint m = base->repeats->len, n = other->repeats->len, freedom = m + n - 2;
+    const double effect = log(speedup) / sqrt(1.0 / m + 1.0 / n);
+    if (isnan(speedup))
+        return CHANGE_UNKNOWN;
+    if (fmax(speedup, 1 / speedup) < 1 + threshold(test->thresholds, "compare.least_change") ||
+        normal_tails(effect / test->noise) * test->hypotheses > chance)
+        return CHANGE_NONE;
+    if (freedom > 0 &&
+        student_tails(effect / sqrt((squares_of(base) + squares_of(other)) / freedom), freedom) >
+            chance)
+        return CHANGE_NONE;
+    return speedup > 1 ? CHANGE_FASTER : CHANGE_SLOWER;
+}
+
+/* Of the typical kernel in a variant; NAN without repeats. */
+static double typical_spread(const Comparison *comparison, guint variant)
+{
+    g_autofree double *spreads = g_new(double, comparison->kernels->len);
+    size_t count = 0;
+    for (guint k = 0; k < comparison->kernels->len; k++) {
+        const Result *result = kernel_result(comparison->kernels->pdata[k], variant);
+        if (result && !isnan(result->spread))
+            spreads[count++] = result->spread;
+    }
+    return count > 0 ? median_of(spreads, count) : NAN;
+}
+
+static void judge_variant(const Comparison *comparison, guint variant, Test test)
+{
+    Standing *standing = &comparison->standings[variant];
+    Result *whole = kernel_result(comparison->whole, variant);
+    const Result *whole_base = kernel_result(comparison->whole, 0);
+    whole->change = judge(&test, whole_base, whole, whole->speedup);
+    standing->change = judge(&test, whole_base, whole, standing->speedup);
+
+    test.hypotheses *= standing->kernels;
+    test.noise = fmax(test.noise, typical_spread(comparison, variant));
+    for (guint k = 0; k < comparison->kernels->len; k++) {
+        const Kernel *kernel = comparison->kernels->pdata[k];
+        Result *result = kernel_result(kernel, variant);
+        if (!result || isnan(result->speedup))
+            continue;
+        result->change = judge(&test, kernel_result(kernel, 0), result, result->speedup);
+        standing->faster += result->change == CHANGE_FASTER;
+        standing->slower += result->change == CHANGE_SLOWER;
+    }
+}
+
+void comparison_measure_speedups(const Comparison *comparison, const Thresholds *thresholds)
+{
+    measure(comparison, comparison->whole, thresholds);
+    for (guint k = 0; k < comparison->kernels->len; k++) {
+        const Kernel *kernel = comparison->kernels->pdata[k];
+        measure(comparison, kernel, thresholds);
+        for (guint i = 0; i < kernel->results->len; i++)
+            comparison->standings[kernel_nth(kernel, i)->variant].kernels +=
+                !isnan(kernel_nth(kernel, i)->speedup);
+    }
+    const Test test = {
+        thresholds,
+        fmax(threshold(thresholds, "compare.noise"), typical_spread(comparison, 0)),
+        comparison->variants->len - 1,
+    };
+    for (guint v = 0; v < comparison->variants->len; v++) {
+        Standing *standing = &comparison->standings[v];
+        standing->speedup = standing->kernels > 0 ? kernels_speedup(comparison->kernels, v)
+                                                  : kernel_result(comparison->whole, v)->speedup;
+        if (v > 0)
+            judge_variant(comparison, v, test);
+    }
+}
