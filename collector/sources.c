@@ -1,15 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "collector/sources.h"
 
-#pragma weak counters_source
-#pragma weak code_source
-
 static const Source *const table[] = {
-    &os_source,
-    &counters_source,
-    &code_source,
-    &gpu_source,
-    &node_source,
+    &os_source, &counters_source, &code_source, &gpu_source, &node_source,
 };
 
 struct sources {
@@ -20,7 +13,7 @@ Sources *sources_open(const Step *step)
 {
     Sources *sources = g_new0(Sources, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        sources->states[i] = table[i] ? table[i]->open(step) : NULL;
+        sources->states[i] = table[i]->open(step);
     return sources;
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/control.h"
 #include "common/facts.h"
+#include "spank/nearness.h"
 #include "spank/placement.h"
 
 #include <stdio.h>
@@ -69,6 +70,8 @@ static int plan(const Affinity *affinity, const char *step_cpus, hwloc_cpuset_t 
         hwloc_bitmap_and(cpus, cpus, granted);
         const PlacementRequest request = {cpus, tasks, affinity->binding.task_threads};
         result = placement_share(affinity->topology, &request, masks);
+        if (result == 0 && affinity->binding.one_gpu_each)
+            nearness_arrange("", affinity->binding.gpus, masks, tasks);
     }
     hwloc_bitmap_free(granted);
     hwloc_bitmap_free(cpus);

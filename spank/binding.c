@@ -3,12 +3,15 @@
 
 #include "spank/environment.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    MAX_THREADS = 1 << 16
+    MAX_THREADS = 1 << 16,
+    MAX_GPU_NUMBER = 1023,
 };
 
 static const char *const SLURM_BINDING[] = {"SLURM_CPU_BIND_TYPE", "SLURM_HINT",
@@ -67,12 +70,32 @@ static int thread_count(const BindingStep *step, const char *variable)
     return MIN(count, MAX_THREADS);
 }
 
+/* With a GPU for each task, Slurm and programs alike hand them out in order, unless told not to. */
+static bool assign_gpus(const BindingStep *step, int gpus[BINDING_MAX_GPUS])
+{
+    const char *rule = environment_text(step->environment, "SLURM_TRES_BIND");
+    const char *list = environment_text(step->environment, "SLURM_STEP_GPUS");
+    if (!list || step->tasks > BINDING_MAX_GPUS || (rule && !strstr(rule, "per_task")))
+        return false;
+    for (int task = 0; task < step->tasks; task++) {
+        char *end;
+        const long number = strtol(list, &end, 10);
+        if (!isdigit((unsigned char)*list) || number > MAX_GPU_NUMBER ||
+            *end != (task + 1 < step->tasks ? ',' : '\0'))
+            return false;
+        gpus[task] = (int)number;
+        list = end + 1;
+    }
+    return true;
+}
+
 Binding binding_decide(const BindingStep *step)
 {
     Binding binding = {
         .tasks_left_alone = why_leave_step(step),
         .openmp_threads = thread_count(step, "OMP_NUM_THREADS"),
     };
+    binding.one_gpu_each = assign_gpus(step, binding.gpus);
     /* Since Slurm 22.05 srun does not inherit sbatch's --cpus-per-task, but programs read it. */
     const int cpus_per_task = MAX(step->cpus_per_task, thread_count(step, "SLURM_CPUS_PER_TASK"));
     binding.task_threads = MAX(1, MAX(cpus_per_task, binding.openmp_threads));

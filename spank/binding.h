@@ -6,6 +6,10 @@
 
 #include <stdbool.h>
 
+enum {
+    BINDING_MAX_GPUS = 16
+};
+
 typedef struct {
     BindMode mode;
     bool is_shell; /* a batch script or an interactive shell */
@@ -26,6 +30,8 @@ typedef struct {
     ThreadBinding threads;
     int openmp_threads; /* 0 if unknown */
     int task_threads;   /* the most that a task is known to run; at least 1 */
+    bool one_gpu_each;
+    int gpus[BINDING_MAX_GPUS]; /* then Slurm's number of each task's */
 } Binding;
 
 Binding binding_decide(const BindingStep *step);

@@ -27,6 +27,7 @@ typedef enum {
     TENSOR_INSTRUCTIONS,
     ACTIVE_THREADS,
     OPERATIONS, /* add, multiply and multiply-add in double, then single, then half precision */
+    HALF_MULTIPLY_ADDS = OPERATIONS + 8,
     OPERATION_RATES = OPERATIONS + 9, /* the same, a cycle */
     QUANTITY_COUNT = OPERATION_RATES + 9
 } Quantity;
@@ -130,7 +131,10 @@ static void derive_rates(double *values)
     values[METRIC_GPU_BANDWIDTH] = either(bytes / seconds, values[METRIC_GPU_BANDWIDTH]);
     values[METRIC_GPU_L2_BANDWIDTH] = values[L2_BYTES] / seconds;
     values[METRIC_GPU_L1_BANDWIDTH] = values[L1_BYTES] / seconds;
-    values[METRIC_GPU_TENSOR_RATE] = values[TENSOR_INSTRUCTIONS] / seconds;
+    /* From Ampere on, plain multiply-adds in half precision run on the tensor pipe too. */
+    const double products =
+        values[TENSOR_INSTRUCTIONS] - either(values[HALF_MULTIPLY_ADDS], 0) / WARP_THREADS;
+    values[METRIC_GPU_TENSOR_RATE] = (products < 0 ? 0 : products) / seconds;
     values[METRIC_GPU_FLOP_RATE] = flop_rate(values, 0, 3);
     values[METRIC_GPU_FLOP_RATE_SP] =
         either(flop_rate(values, 1, 3), 0 * values[METRIC_GPU_FLOP_RATE]);

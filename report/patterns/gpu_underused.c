@@ -47,13 +47,21 @@ static const char *find_cause(const Case *c, GString *evidence)
            "dependent instructions or integer work.";
 }
 
+/* From a count of their instructions alone. A tensor pipe
+ * stands beside at most 32 FP32 lanes, and no instruction holds it for over 128 cycles. */
+static bool tensor_cores_may_be_busy(const Case *c)
+{
+    const double pipe_cycles = c->part->gpu_ceilings[CEILING_FLOPS_SP] / (2 * 32);
+    const double most_cycles = 128 * value(c, METRIC_GPU_TENSOR_RATE);
+    return isnan(value(c, METRIC_GPU_TENSOR_ACTIVE)) && most_cycles > 0 &&
+           !(most_cycles < limit(c, "gpu-compute.share") * pipe_cycles);
+}
+
 static bool explain_kernels(const Case *c, Finding *finding)
 {
     const double memory = during_kernels(c, METRIC_GPU_MEMORY_PEAK_SHARE);
     const GpuPipe pipe = busiest_gpu_pipe(c);
-    const bool unseen_work =
-        value(c, METRIC_GPU_TENSOR_RATE) > 0 && isnan(value(c, METRIC_GPU_TENSOR_ACTIVE));
-    if (isnan(memory) || isnan(pipe.share) || unseen_work)
+    if (isnan(memory) || isnan(pipe.share) || tensor_cores_may_be_busy(c))
         return false;
     g_autoptr(GString) evidence = g_string_new(NULL);
     g_string_printf(evidence, "The kernels reach %s of the theoretical bandwidth and %s of %s.",

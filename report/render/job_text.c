@@ -221,7 +221,8 @@ GString *render_text(const Summary *summary, bool colour)
     g_autoptr(GString) remarks = g_string_new("\n");
     Terminal end = {remarks, colour};
     write_members(&end, summary->members);
-    write_gaps(&end, summary->whole);
+    if (!summary->whole->kernels_only)
+        write_gaps(&end, summary->whole);
     write_notes(&end, summary->notes);
     terminal_line(&end, TONE_FAINT, "", "For the roofline and timelines, add: -o report.html");
 
