@@ -9,7 +9,9 @@
 
 enum {
     MOST_VOTES = 64,
-    FOLLOW_GAP = 400000, /* nanoseconds: short against a sweep through memory */
+    /* Nanoseconds: long against most rows, and short against a sweep through memory. */
+    SHORTEST_FOLLOW = 50000,
+    LONGEST_FOLLOW = 500000,
     MOST_FOLLOWS = 512,
     FEWEST_FOLLOWS = 40,   /* to divide by their result */
     LONGEST_REMAINDER = 8, /* iterations of a loop that finishes what an unrolled one has left */
@@ -100,7 +102,7 @@ static uint64_t find_contested(const Pace *pace, const Visit *visit, const Pair 
     return contested;
 }
 
-static void compare_tracks(Pace *pace, const Visit *previous, Visit *visit, const Host *host)
+static void compare_tracks(Pace *pace, const Visit *previous, const Visit *visit, const Host *host)
 {
     const Position *from = &previous->position, *to = &visit->position;
     Pair pair = {.time = previous->time,
@@ -118,11 +120,16 @@ static void compare_tracks(Pace *pace, const Visit *previous, Visit *visit, cons
     }
     pair.contested = find_contested(pace, visit, &pair);
     pairs_add(&pace->pairs, &pair);
+}
 
+/* A run goes on as long as the lead moves forward, and no further than its speed explains. */
+static void extend_run(Pace *pace, const Visit *previous, Visit *visit)
+{
     const int lead = pace->motion.lead;
-    if (lead >= 0 &&
-        speed_agrees(pair.advances[lead] / pair.nanoseconds, pace->motion.speeds[lead]))
-        visit->run = previous->run + pair.advances[lead];
+    const double moved = advance(&previous->position, &visit->position, lead);
+    const double expected = pace->motion.speeds[lead] * (double)(visit->time - previous->time);
+    if (moved >= 0 && (moved <= expected || speed_agrees(moved, expected)))
+        visit->run = previous->run + moved;
     recent_add(&pace->runs, visit->run);
 }
 
@@ -165,6 +172,8 @@ void pace_visit(Pace *pace, const Visit *previous, Visit *visit, const Host *hos
         pace->rival = pace->latest;
     if (previous && previous->position.known)
         compare_tracks(pace, previous, visit, host);
+    if (previous && previous->position.known && pace->motion.lead >= 0)
+        extend_run(pace, previous, visit);
     if (!isnan(position->remaining))
         recent_add(&pace->remaining, position->remaining);
     if (!isnan(position->remaining) && pace->loop->strided > 0)
@@ -200,7 +209,7 @@ bool pace_absorb(Pace *pace, const Pace *other)
 
 void pace_follow(Pace *pace, int64_t nanoseconds, bool stayed)
 {
-    if (nanoseconds <= FOLLOW_GAP)
+    if (nanoseconds >= SHORTEST_FOLLOW && nanoseconds <= LONGEST_FOLLOW)
         poll_add(&pace->stays, stayed, MOST_FOLLOWS);
 }
 
@@ -290,7 +299,7 @@ static double find_presence(const Pace *pace, double nest_share)
         return share > 0.7 ? 1 : NAN;
     /* The nest's share is far more exact than the poll, if the loops do take turns row by row. */
     const double deviation = sqrt(nest_share * (1 - nest_share) / votes);
-    if (nest_share < 0.85 && fabs(share - nest_share) < 2.5 * deviation)
+    if (nest_share < 0.85 && fabs(share - nest_share) < 3 * deviation)
         return votes >= FEWEST_FOLLOWS / 4.0 ? nest_share : NAN;
     const double arithmetic = true_speed(pace) * sum_of_widths(pace->loop->mix.arithmetic);
     if (share > 0.85 || arithmetic > SATURATING_ARITHMETIC)
@@ -307,7 +316,8 @@ static Home find_home(const Pace *pace, const Host *host, double footprint, doub
     if (steady && footprint > CACHE_MARGIN * cache)
         return lead_is_reswept(pace) ? HOME_UNKNOWN : HOME_MEMORY;
     /* A sweep that fits the cache finds its data there only if other loops have left it there. */
-    const bool stays_loaded = pace->motion.repeats || (steady && working_set <= cache);
+    const bool measured = steady && pace->runs.count >= RECENT / 2;
+    const bool stays_loaded = pace->motion.repeats || (measured && working_set <= cache);
     return stays_loaded && is_confined(pace, true) ? HOME_CACHE : HOME_UNKNOWN;
 }
 

@@ -13,7 +13,6 @@ teardown_file() {
     stop_nperf_cluster
 }
 
-# shellcheck disable=SC2153
 @test "each task's code is sampled, with its time in the kernel" {
     need_root
     cd "$BATS_TEST_TMPDIR"
@@ -22,7 +21,7 @@ teardown_file() {
     user_nperf report --config "$CONFIG" --format xml last >job.xml
     within "$(metric job.xml time_sampled)" "$(metric job.xml cpu_busy)" 0.2
     between "$(metric job.xml time_kernel)" 0.001 2
-    h5dump -d columns "$(find "$STORE" -name '*.h5')" >columns
-    grep -q 'task 1, kernels-gcc-O2' columns
-    grep -q 'triad (kernels-gcc-O2)' columns
+    h5dump -d columns "$(find "$STORE" -name '*.h5')" >labels
+    grep -q 'task 1, kernels-gcc-O2' labels
+    grep -q 'triad (kernels-gcc-O2)' labels
 }
