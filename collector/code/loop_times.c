@@ -90,9 +90,10 @@ static void add_time(LoopTimes *times, Pace *pace, LoopTime added)
 }
 
 static void visit_loop(const LoopTimes *times, Trail *trail, const Event *sample, Pace *pace,
-                       uint64_t place)
+                       uint64_t place, bool in_kernel)
 {
-    Visit visit = {.time = sample->time, .pid = sample->pid, .tid = sample->tid};
+    Visit visit = {
+        .time = sample->time, .pid = sample->pid, .tid = sample->tid, .in_kernel = in_kernel};
     loop_position(pace_loop(pace), place, &sample->snapshot, &visit.position);
     pace_visit(pace, pace == trail->pace ? &trail->visit : NULL, &visit, &times->host);
     pace_ref(pace);
@@ -116,7 +117,7 @@ void loop_times_count(LoopTimes *times, Trail *trail, const Event *sample, Pace 
         return;
     add_time(times, absorbed ? trail->pace : pace, time);
     if (!absorbed && !pace_loop(pace)->is_nest)
-        visit_loop(times, trail, sample, pace, place);
+        visit_loop(times, trail, sample, pace, place, time.kernel > 0);
 }
 
 static void share_caches(LoopTimes *times)

@@ -106,6 +106,7 @@ static void compare_tracks(Pace *pace, const Visit *previous, const Visit *visit
 {
     const Position *from = &previous->position, *to = &visit->position;
     Pair pair = {.time = previous->time,
+                 .in_kernel = (previous->in_kernel + visit->in_kernel) / 2.0,
                  .nanoseconds = (double)(visit->time - previous->time) - host->interrupt,
                  .remaining = to->remaining - from->remaining};
     /* Shorter runs are too uncertain, since the interrupt's length is not exact. */
@@ -354,6 +355,7 @@ Estimate pace_estimate(const Pace *pace, const Host *host, Company company)
         presence < 1 ? fmin(pace->footprint / presence, company.working_set) : pace->footprint;
     Estimate estimate = {
         .since = pace->motion.since,
+        .in_kernel = pace->motion.in_kernel,
         .home = find_home(pace, host, footprint, company.working_set),
         .scatters = poll_share(pace->scatters) > 0.4,
         .chases_far = pace->loop->chased_loads > 0 && poll_share(pace->probe_leaps) > 0.5,

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     int64_t time; /* nanoseconds */
     pid_t pid, tid;
+    bool in_kernel;
     Position position;
     double run; /* the iterations that are known to have led here without going back */
 } Visit;
@@ -35,6 +36,7 @@ typedef struct {
     bool chases_far;   /* dependent loads leave the core's own caches */
     double iterations; /* per second in the loop; 0 if unknown */
     double bandwidth;  /* likewise, in bytes to and from memory */
+    double in_kernel;  /* the share of page faults in those seconds */
 } Estimate;
 
 typedef struct pace Pace;

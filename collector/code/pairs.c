@@ -130,6 +130,7 @@ static void describe_rows(const GArray *window, double step, Motion *motion)
         changes += shift != 0;
         contested += (pair->contested >> motion->lead) & 1;
         nanoseconds += pair->nanoseconds;
+        motion->in_kernel += pair->in_kernel / (double)count;
         if (!isnan(shift)) {
             pitch = greatest_common_divisor(pitch, fabs(shift));
             advance += shift / step;

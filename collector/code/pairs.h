@@ -17,6 +17,7 @@ typedef struct {
     int64_t time;       /* of the first */
     double nanoseconds; /* that the thread ran */
     double remaining;   /* the change in what remains; NAN without a counter */
+    double in_kernel;   /* the share of the two samples */
     uint64_t contested; /* a bit for each track on which another thread was at the same place */
     double advances[LOOP_MAX_TRACKS];
 } Pair;
@@ -35,6 +36,7 @@ typedef struct {
     bool repeats;  /* it often starts over within the longest gaps */
 
     /* Of the lead. An inner loop starts again for each row of its data. */
+    double in_kernel;  /* the share of the time behind its speed */
     double row_speed;  /* the part of its speed that comes from moving to other rows */
     double pitch;      /* the distance of the rows, in iterations; 0 if unknown */
     bool changes_rows; /* in most pairs, or it has no counter to tell */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "collector/code/tally.h"
 
+#include <math.h>
+
 /* A recent core, roughly: what it does in a cycle, and the cycles that things take. */
 #define INSTRUCTIONS_PER_CYCLE 3.0
 #define SLOWEST_CYCLE 0.6e-9
@@ -89,7 +91,10 @@ void tally_loop(Tally *tally, const Loop *loop, const Estimate *estimate, LoopTi
     add_kinds(amounts, loop, estimate, time.user);
     if (estimate->iterations == 0)
         return;
-    const double seconds = time.user + time.kernel, iterations = seconds * estimate->iterations;
+    /* Page faults beyond those that the rate includes, as on first touch, bring no work. */
+    const double included = estimate->in_kernel / fmax(1 - estimate->in_kernel, 0.1);
+    const double seconds = time.user * (1 + fmin(time.kernel / time.user, included));
+    const double iterations = seconds * estimate->iterations;
     amounts[METRIC_TIME_RATED] += time.user;
     amounts[METRIC_MEMORY_BANDWIDTH] += seconds * estimate->bandwidth;
     amounts[METRIC_FLOP_RATE] += iterations * sum_of_widths(loop->mix.flops);

@@ -13,7 +13,7 @@ typedef struct {
  * with METRIC_COUNT. */
 extern const Metric time_metrics[], loop_metrics[];
 
-/* The time of one loop. That in the kernel is for its page faults, which its rate includes. */
+/* The time of one loop. That in the kernel is for its page faults. */
 typedef struct {
     double user, kernel;
 } LoopTime;
