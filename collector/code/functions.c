@@ -77,9 +77,8 @@ char *function_readable_name(const char *symbol)
     return g_strconcat(name->str, *rest == 'I' ? "<...>" : "", NULL);
 }
 
-Function *functions_find(Functions *functions, const char *symbol, const char *file)
+Function *functions_find(Functions *functions, const char *name, const char *file)
 {
-    g_autofree char *name = symbol ? function_readable_name(symbol) : NULL;
     g_autofree char *label = name ? g_strdup_printf("%s (%s)", name, file) : g_strdup(file);
     Function *function = g_hash_table_lookup(functions->by_label, label);
     if (function || g_hash_table_size(functions->by_label) == FUNCTIONS_MAX)

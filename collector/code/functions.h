@@ -15,9 +15,9 @@ typedef struct function Function;
 Functions *functions_new(void);
 void functions_free(Functions *functions);
 
-/* symbol: NULL for the code of a file that has no name. The result lasts as long as the table, and
+/* name: NULL for the code of a file that has no symbol. The result lasts as long as the table, and
  * is NULL beyond FUNCTIONS_MAX. */
-Function *functions_find(Functions *functions, const char *symbol, const char *file);
+Function *functions_find(Functions *functions, const char *name, const char *file);
 
 /* Ignores NULL. */
 void functions_count(Functions *functions, Function *function, double seconds);

@@ -161,10 +161,10 @@ Site mapping_site(const Mapping *mapping, pid_t pid, uint64_t address)
         return image->unnamed;
     Site *site = g_hash_table_lookup(image->sites, symbol);
     if (!site) {
+        g_autofree char *name = function_readable_name(symbol->name);
         site = g_new(Site, 1);
-        *site =
-            (Site){classes_of_function(image->images->classes, symbol->name, image->unnamed.class),
-                   functions_find(image->images->functions, symbol->name, image->name)};
+        *site = (Site){classes_of_function(image->images->classes, name, image->unnamed.class),
+                       functions_find(image->images->functions, name, image->name)};
         g_hash_table_insert(image->sites, (Symbol *)symbol, site);
     }
     return *site;

@@ -110,24 +110,25 @@ END
     compare_waiting "LAMMPS, $1/32 filled" "$(awk '/^(Comm|Other) +\|/ { sum += $NF } END { print sum }' log.lammps)"
 }
 
-# Likewise with water, and without dynamic load balancing.
+# gromacs NAME COMMAND...: likewise with water, and without dynamic load balancing.
 gromacs() {
     printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spce.itp"' \
         '[ system ]' water '[ molecules ]' >topol.top
-    printf '%s\n' "nsteps = $((SECONDS_EACH * 1000))" 'dt = 0.001' 'coulombtype = reaction-field' >grompp.mdp
+    printf '%s\n' "nsteps = $((SECONDS_EACH * 500))" 'dt = 0.001' 'coulombtype = reaction-field' >grompp.mdp
     {
         gmx solvate -cs spc216 -box 5 4 4 -o water.gro -p topol.top
         gmx editconf -f water.gro -box 8 4.2 4.2 -noc -o conf.gro
         gmx grompp -maxwarn 2
     } &>/dev/null
-    OMP_PROC_BIND=false OMP_NUM_THREADS=1 watched mpirun --oversubscribe -n 2 gmx_mpi mdrun -dlb no -dd 2 1 1 >/dev/null
-    compare_waiting GROMACS "$(awk '/^ (Comm\. |Wait \+ Comm|DD comm)/ { sum += $NF } END { print sum }' md.log)"
+    OMP_PROC_BIND=false OMP_NUM_THREADS=1 watched "${@:2}" -dlb no -dd 2 1 1 >/dev/null
+    compare_waiting "GROMACS, $1" "$(awk '/^ (Comm\. |Wait \+ Comm|DD comm)/ { sum += $NF } END { print sum }' md.log)"
 }
 
 waiting() {
     lammps 20
     lammps 32
-    gromacs
+    gromacs MPI mpirun --oversubscribe -n 2 gmx_mpi mdrun
+    gromacs thread-MPI gmx mdrun -ntmpi 2
 }
 
 [ $# -gt 0 ] || set -- stolen rates cost waiting

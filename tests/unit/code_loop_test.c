@@ -29,6 +29,8 @@ ASSEMBLE(indexed, "1: movsxd rdx, dword ptr [rsi+rax*4]; addsd xmm0, [rdi+rdx*8]
 ASSEMBLE(chase, "1: mov rax, [rax]; dec rcx; jnz 1b; ret");
 ASSEMBLE(pausing, "1: pause; cmp dword ptr [rdi], 0; je 1b; ret");
 ASSEMBLE(polling, "1: mov eax, [rdi]; test eax, eax; je 1b; ret");
+ASSEMBLE(fenced, "1: lock or qword ptr [rsp], 0; mov eax, [rdi+64]; cmp [rdi], eax; jle 1b; ret");
+ASSEMBLE(hashing, "1: imul rax, [rdi]; inc rax; jnz 1b; ret");
 ASSEMBLE(copy, "rep movsb; ret");
 ASSEMBLE(no_loop, "1: ret; add rax, 1; jmp 1b");
 ASSEMBLE(reswept, "2: xor eax, eax; 1: addsd xmm0, [rsi+rax*8]; addsd xmm0, [rdi+rax*8]; inc rax;"
@@ -74,6 +76,8 @@ static void test_kinds(void)
     g_assert_true(list->chased_loads == 1 && !list->spins && !list->countable);
     g_autoptr(Loop) pause = decode(CODE(pausing), 0), poll = decode(CODE(polling), 0);
     g_assert_true(pause->spins && poll->spins);
+    g_autoptr(Loop) fence = decode(CODE(fenced), 0), hash = decode(CODE(hashing), 0);
+    g_assert_true(fence->spins && !hash->spins);
     g_autoptr(Loop) string = decode(CODE(copy), 0);
     g_assert_true(string->countable && string->has_counter && string->strided == 2);
     g_assert_null(decode(CODE(no_loop), 1));

@@ -36,12 +36,21 @@ bool instruction_read_operands(Instruction *instruction)
                                                    ZYDIS_MAX_OPERAND_COUNT));
 }
 
+/* How compilers write a fence: "lock or [rsp], 0" and the like. */
+static bool is_fence(const Instruction *instruction, const ZydisDecodedOperand *operand)
+{
+    return (instruction->decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK) &&
+           operand->mem.base == ZYDIS_REGISTER_RSP && instruction->decoded.raw.imm[0].size > 0 &&
+           instruction->decoded.raw.imm[0].value.u == 0;
+}
+
 bool instruction_accesses(const Instruction *instruction, const ZydisDecodedOperand *operand)
 {
     const ZydisInstructionCategory category = instruction->decoded.meta.category;
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
            operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN && category != ZYDIS_CATEGORY_WIDENOP &&
-           category != ZYDIS_CATEGORY_PREFETCH && category != ZYDIS_CATEGORY_PREFETCHWT1;
+           category != ZYDIS_CATEGORY_PREFETCH && category != ZYDIS_CATEGORY_PREFETCHWT1 &&
+           !is_fence(instruction, operand);
 }
 
 bool instruction_repeats(const Instruction *instruction)

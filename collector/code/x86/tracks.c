@@ -6,7 +6,7 @@
 enum {
     /* Accesses this near to the first of a track belong to it. Its masks have a bit per line. */
     TRACK_REACH = 30 * CACHE_LINE,
-    LONGEST_SPIN = 12, /* instructions */
+    INSTRUCTIONS_PER_POLL = 10,
 };
 
 typedef struct {
@@ -171,13 +171,25 @@ static void keep_needed_changes(const Derivation *derivation)
     }
 }
 
-/* Without a pause, a wait is a short loop that reads the same places and can count at most. */
-static bool only_polls(const Loop *loop)
+/* True if an iteration leaves something for the next that is more than a count. */
+static bool computes(const Derivation *derivation)
 {
+    for (int i = 0; i < VARIABLE_COUNT; i++) {
+        if ((derivation->flow->values[i].sources & variable_bit(i)) &&
+            !step_of(derivation, affine_variable(i)).known)
+            return true;
+    }
+    return false;
+}
+
+/* Without a pause, a wait is a loop that does little but read the same places. */
+static bool only_polls(const Derivation *derivation)
+{
+    const Loop *loop = derivation->loop;
     const Mix *mix = &loop->mix;
-    return mix->instructions <= LONGEST_SPIN && mix->loads > 0 && mix->stores == 0 &&
+    return mix->instructions <= INSTRUCTIONS_PER_POLL * mix->loads && mix->stores == 0 &&
            sum_of_widths(mix->flops) == 0 && !mix->calls && !loop->gathers &&
-           loop->tracks->len == 0 && loop->probes->len == 0;
+           loop->tracks->len == 0 && loop->probes->len == 0 && !computes(derivation);
 }
 
 void tracks_derive(Loop *loop, const Flow *flow, const Flow *parent)
@@ -189,5 +201,5 @@ void tracks_derive(Loop *loop, const Flow *flow, const Flow *parent)
     add_accesses(&derivation, false);
     add_accesses(&derivation, true);
     keep_needed_changes(&derivation);
-    loop->spins |= only_polls(loop);
+    loop->spins |= only_polls(&derivation);
 }
