@@ -246,8 +246,10 @@ static void run_periodic_program(Bench *bench, double period, double duration, g
     double row_end = schedule_interval(0, 0);
     for (double time = 0; time < duration;) {
         const double end = time + rotation_seconds(rotation, schedule_interval(time, 0));
-        for (; row_end < end; row_end += schedule_interval(row_end, 0))
+        while (row_end < end) {
             end_row(bench, row_end);
+            row_end += schedule_interval(row_end, 0);
+        }
         count_slice(bench, rotation_next(rotation), steady_rates, end - time,
                     active_until(end, period) - active_until(time, period));
         time = end;
