@@ -11,6 +11,7 @@ typedef enum {
     TEXT,       /* const char *, or NULL */
     NAME,       /* const char *, never NULL */
     NUMBER,     /* double */
+    FLAG,       /* bool */
     COUNT,      /* int */
     CPU_NUMBER, /* int */
     ORIGIN,
@@ -40,7 +41,7 @@ static const Field SUMMARY_FIELDS[] = {
 static const Field PART_FIELDS[] = {
     FIELD(Part, name, NAME), FIELD(Part, command, TEXT), FIELD(Part, start, NUMBER),
     FIELD(Part, elapsed, NUMBER), FIELD(Part, nodes, COUNT), FIELD(Part, cores, COUNT),
-    FIELD(Part, tasks, COUNT), {0}};
+    FIELD(Part, tasks, COUNT), FIELD(Part, gpus, COUNT), FIELD(Part, kernels_only, FLAG), {0}};
 static const Field FIGURE_FIELDS[] = {
     FIELD(Figure, value, NUMBER), FIELD(Figure, origin, ORIGIN), FIELD(Figure, missing, TEXT),
     FIELD(Figure, note, TEXT), {0}};
@@ -70,6 +71,8 @@ static json_t *field_to_json(FieldType type, const void *place)
     switch (type) {
     case NUMBER:
         return json_real(*(const double *)place);
+    case FLAG:
+        return json_boolean(*(const bool *)place);
     case COUNT:
     case CPU_NUMBER:
         return json_integer(*(const int *)place);
@@ -105,6 +108,9 @@ static bool field_from_json(const Reader *reader, FieldType type, const json_t *
     switch (type) {
     case NUMBER:
         *(double *)place = number_from_json(json);
+        return true;
+    case FLAG:
+        *(bool *)place = json_is_true(json);
         return true;
     case COUNT:
     case CPU_NUMBER:
@@ -220,12 +226,24 @@ static const Machine *machine_from_json(const Reader *reader, json_t *json)
     return machine;
 }
 
+static json_t *ceilings_to_json(const double *ceilings)
+{
+    json_t *json = json_object();
+    for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++)
+        json_object_set_new(json, ceiling_name(kind), json_real(ceilings[kind]));
+    return json;
+}
+
+static void ceilings_from_json(const json_t *json, double *ceilings)
+{
+    for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++)
+        ceilings[kind] = number_from_json(json_object_get(json, ceiling_name(kind)));
+}
+
 static json_t *part_to_json(const Part *part)
 {
     json_t *json = fields_to_json(PART_FIELDS, part);
-    json_t *ceilings = json_object(), *figures = json_object();
-    for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++)
-        json_object_set_new(ceilings, ceiling_name(kind), json_real(part->ceilings[kind]));
+    json_t *figures = json_object();
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         const Figure *figure = &part->figures[metric];
         if (!isnan(figure->value) || figure->missing || figure->note)
@@ -233,7 +251,9 @@ static json_t *part_to_json(const Part *part)
                                 fields_to_json(FIGURE_FIELDS, figure));
     }
     json_object_set_new(json, "machine", part->machine ? machine_to_json(part->machine) : NULL);
-    json_object_set_new(json, "ceilings", ceilings);
+    json_object_set_new(json, "ceilings", ceilings_to_json(part->ceilings));
+    json_object_set_new(json, "gpu", part->gpu ? machine_to_json(part->gpu) : NULL);
+    json_object_set_new(json, "gpu_ceilings", ceilings_to_json(part->gpu_ceilings));
     json_object_set_new(json, "figures", figures);
     put_array(json, "findings", FINDING_FIELDS, part->findings);
     return json;
@@ -241,11 +261,11 @@ static json_t *part_to_json(const Part *part)
 
 static bool part_from_json(const Reader *reader, const json_t *json, Part *part)
 {
-    const json_t *ceilings = json_object_get(json, "ceilings");
     const json_t *figures = json_object_get(json, "figures");
     part->machine = machine_from_json(reader, json_object_get(json, "machine"));
-    for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++)
-        part->ceilings[kind] = number_from_json(json_object_get(ceilings, ceiling_name(kind)));
+    part->gpu = machine_from_json(reader, json_object_get(json, "gpu"));
+    ceilings_from_json(json_object_get(json, "ceilings"), part->ceilings);
+    ceilings_from_json(json_object_get(json, "gpu_ceilings"), part->gpu_ceilings);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         const json_t *figure = json_object_get(figures, metric_info(metric)->name);
         if (figure && !fields_from_json(reader, FIGURE_FIELDS, figure, &part->figures[metric]))

@@ -86,6 +86,7 @@ static void set_numbers(EntryNumbers *numbers, const Summary *summary, Stakes st
         [VALUE_TIME_LIMIT] = summary->time_limit,
         [VALUE_NODES] = whole->nodes,
         [VALUE_CORES] = whole->cores,
+        [VALUE_GPUS] = whole->gpus,
         [VALUE_MEMORY_LIMIT] = summary->memory_limit,
         [VALUE_MEMORY_PEAK] = part_value(whole, METRIC_MEMORY_NODE_PEAK),
         [VALUE_FLOP_RATE] = part_value(whole, METRIC_FLOP_RATE) / nodes,
