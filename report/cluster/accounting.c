@@ -60,7 +60,13 @@ static int by_key(const void *a, const void *b)
 
 void accounting_sort(Accounting *accounting)
 {
-    g_array_sort(accounting->charges, by_key);
+    const Charge *charges = (const Charge *)(void *)accounting->charges->data;
+    guint sorted = 1;
+    while (sorted < accounting->charges->len && charges[sorted - 1].key <= charges[sorted].key)
+        sorted++;
+    /* sacct mostly prints them in order. */
+    if (sorted < accounting->charges->len)
+        g_array_sort(accounting->charges, by_key);
 }
 
 static guint first_with_key(const GArray *charges, guint64 key)

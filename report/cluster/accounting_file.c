@@ -65,8 +65,13 @@ static void split(Parser *parser, char *line)
             g_ptr_array_set_size(parser->cells, parser->width);
         return;
     }
-    for (char *cell; (cell = strsep(&line, "|"));)
-        g_ptr_array_add(parser->cells, g_strstrip(cell));
+    for (char *start = line, *end; start; start = end ? end + 1 : NULL) {
+        end = strchr(start, '|');
+        if (end)
+            *end = '\0';
+        const bool is_padded = *start == ' ' || !end || (end > start && end[-1] == ' ');
+        g_ptr_array_add(parser->cells, is_padded ? g_strstrip(start) : start);
+    }
 }
 
 static bool has(const Parser *parser, Field field)
@@ -146,6 +151,8 @@ static bool parse_count(const char *text, double *count)
 /* NAN if the cell is empty or holds a word for "not known". Sets *error, once, if it is wrong. */
 static double number(const Parser *parser, Field field, GError **error)
 {
+    if (!has(parser, field))
+        return NAN;
     const char *text = cell(parser, field);
     const bool is_time = field == FIELD_START || field == FIELD_END;
     const bool is_span = field == FIELD_ELAPSED || field == FIELD_CPU_TIME || field == FIELD_LIMIT;
