@@ -122,7 +122,9 @@ static void gather_record(Gathering *gathering, const Record *record, guint of_h
     const Machine *machine = node_types_find(gathering->analyzer->types, record, &problem);
     const int slices = CLAMP(WORK_SLICE_BUDGET / of_how_many, LEAST_WORK_SLICES, TIMELINE_MAX_BINS);
     keep_problem(gathering, problem);
-    g_ptr_array_add(gathering->digests, digest_new(record, machine, slices));
+    Digest *digest = digest_new(record, machine, slices);
+    digest_set_gpu(digest, node_types_find_gpu(gathering->analyzer->types, record));
+    g_ptr_array_add(gathering->digests, digest);
 }
 
 static bool is_pruned(const Gathering *gathering, const char *path)

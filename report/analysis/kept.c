@@ -141,5 +141,6 @@ bool kept_narrow(Summary *summary, const char *step)
     g_ptr_array_set_size(summary->regions, 0);
     g_ptr_array_set_size(summary->phases, 0);
     g_array_set_size(summary->functions, 0);
+    g_array_set_size(summary->gpus, 0);
     return true;
 }

@@ -55,6 +55,12 @@ static const Field CPU_FIELDS[] = {
     FIELD(Cpu, numa, CPU_NUMBER), FIELD(Cpu, socket, CPU_NUMBER), {0}};
 static const Field FUNCTION_FIELDS[] = {
     FIELD(FunctionShare, name, NAME), FIELD(FunctionShare, share, NUMBER), {0}};
+static const Field GPU_FIELDS[] = {
+    FIELD(GpuUse, node, NAME), FIELD(GpuUse, name, NAME),
+    {"utilization", NUMBER, offsetof(GpuUse, values[GPU_FIGURE_UTILIZATION])},
+    {"memory", NUMBER, offsetof(GpuUse, values[GPU_FIGURE_MEMORY])},
+    {"bandwidth", NUMBER, offsetof(GpuUse, values[GPU_FIGURE_BANDWIDTH])},
+    {"power", NUMBER, offsetof(GpuUse, values[GPU_FIGURE_POWER])}, {0}};
 static const Field FACT_FIELDS[] = {FIELD(Fact, name, NAME), FIELD(Fact, value, NAME), {0}};
 static const Field SPEED_FIELDS[] = {
     FIELD(NodeSpeed, name, NAME), FIELD(NodeSpeed, speed, NUMBER), {0}};
@@ -303,6 +309,7 @@ json_t *summary_to_json(const Summary *summary)
     put_parts(json, "regions", summary->regions);
     put_parts(json, "phases", summary->phases);
     put_array(json, "functions", FUNCTION_FIELDS, summary->functions);
+    put_array(json, "gpus", GPU_FIELDS, summary->gpus);
     put_array(json, "node_state", FACT_FIELDS, summary->node_state);
     put_array(json, "node_speeds", SPEED_FIELDS, summary->node_speeds);
     put_array(json, "placement.cpus", CPU_FIELDS, summary->placement.cpus);
@@ -323,6 +330,7 @@ Summary *summary_from_json(const json_t *json, GHashTable *machines)
         get_parts(&reader, json, "regions", summary->regions) &&
         get_parts(&reader, json, "phases", summary->phases) &&
         get_array(&reader, json, "functions", FUNCTION_FIELDS, summary->functions) &&
+        get_array(&reader, json, "gpus", GPU_FIELDS, summary->gpus) &&
         get_array(&reader, json, "node_state", FACT_FIELDS, summary->node_state) &&
         get_array(&reader, json, "node_speeds", SPEED_FIELDS, summary->node_speeds) &&
         get_array(&reader, json, "placement.cpus", CPU_FIELDS, summary->placement.cpus) &&

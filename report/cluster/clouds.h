@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* All jobs of one node type on its roofline. A job lies as far below the roof of a whole node as it
- * is below the roof of its own cores, so jobs of any size can be compared. */
+ * is below the roof of the cores that it used, so all sizes can be compared. */
 #pragma once
 
 #include "report/cluster/run.h"

@@ -83,9 +83,10 @@ static void add_advice(Node *section, const Advice *advice, guint rank)
 
 static void add_advice_list(Node *parent, const char *heading, const GArray *list)
 {
-    Node *section = page_section(parent, heading,
-                                 list->len ? "Where a fix saves most, with the usual finding."
-                                           : "No finding puts core-hours at stake.");
+    Node *section =
+        page_section(parent, heading,
+                     list->len ? "Ranked by lost core-hours plus a tenth of the tunable ones."
+                               : "No finding puts core-hours at stake.");
     for (guint a = 0; a < list->len; a++)
         add_advice(section, &g_array_index(list, Advice, a), a);
 }

@@ -30,7 +30,7 @@ typedef enum {
     VALUE_BANDWIDTH,
     VALUE_BANDWIDTH_CEILING,
     VALUE_INTENSITY,
-    VALUE_ROOF_SHARE, /* its flop rate over the roof of its own cores at its intensity */
+    VALUE_ROOF_SHARE, /* its flop rate over the roof of the cores that it used */
     VALUE_ROOFS,      /* + NodeRoof: of a whole node of its type */
 
     /* From here on, shares from 0 to 1. */

@@ -124,7 +124,7 @@ Table *jobs_table(const Overview *overview, guint limit, bool narrow)
         {"cores", "Cores", NUMBER | wide, 0},
         {"core_hours", "Core-hours", NUMBER, 0},
         {"lost_core_hours", "Lost", NUMBER, 0},
-        {"tunable_core_hours", "Tunable", COLUMN_DATA, 0},
+        {"tunable_core_hours", "Tunable", NUMBER | wide, 0},
         {"cpu_utilization", "Cores in use", COLUMN_DATA, 0},
         {"node_flop_rate", "Flop rate a node", COLUMN_DATA, 0},
         {"node_memory_bandwidth", "Bandwidth a node", NUMBER | wide, 0},

@@ -266,3 +266,17 @@ print({key: job[key] for key in job if key not in sys.argv})' notes timelines he
     run -1 "$NPERF" report --store store 3
     [[ $output == *"summary.json.gz: it is damaged"* ]]
 }
+
+@test "imported jobs, with regions and GPU kernels, are the same after pruning" {
+    need_public_data ncu
+    need_public_data clustercockpit
+    "$NPERF" import --store store "$PUBLIC_DATA/ncu" "$PUBLIC_DATA/clustercockpit/archive" >ids || true
+    [ "$(wc -l <ids)" -gt 2 ]
+    look() {
+        while read -r id; do judgement "$id"; done <ids
+    }
+    look >before
+    prune --older-than 0 --delete
+    [ -z "$(find store -name '*.h5')" ]
+    look | diff before -
+}

@@ -77,15 +77,16 @@ static Accounting *parse(const char *text, GError **error)
     return accounting_parse(input, error);
 }
 
-static const char SAVED[] = "Jobs of last week\r\n"
-                            "JobID|JobName|User|State|Start|Elapsed|AllocCPUS|SubmitLine\r\n"
-                            "7|a|b|ann|REQUEUED|2027-01-02T10:00:00Z|01:00:00|2|sbatch\r\n"
-                            "7|two\nlines|ann|CANCELLED by 0|2027-01-02T11:02:00Z|02:00:00|2|a|b\r\n"
-                            "7.batch|batch||CANCELLED|2027-01-02T11:02:00Z|02:00:00|2|\r\n"
-                            "\r\n"
-                            "8_3|\"x|bob|COMPLETED|2027-01-02T10:00:00Z|1-00:00:00|2K|sbatch\r\n"
-                            "8_[4-9]|x|bob|PENDING|Unknown|00:00:00|1|sbatch\r\n"
-                            "9+1|x|bob|CANCELLED|None|00:00:00|0|sbatch\r\n";
+static const char SAVED[] =
+    "Jobs of last week\r\n"
+    "JobID|JobName|User|State|Start|Elapsed|AllocCPUS|SubmitLine\r\n"
+    "7|a|b|ann|REQUEUED|2027-01-02T10:00:00Z|01:00:00|2|sbatch\r\n"
+    "7|two\nlines|ann|CANCELLED by 0|2027-01-02T11:02:00Z|02:00:00|2|a|b\r\n"
+    "7.batch|batch||CANCELLED|2027-01-02T11:02:00Z|02:00:00|2|\r\n"
+    "\r\n"
+    "8_3|\"x|bob|COMPLETED|2027-01-02T10:00:00Z|1-00:00:00|2K|sbatch\r\n"
+    "8_[4-9]|x|bob|PENDING|Unknown|00:00:00|1|sbatch\r\n"
+    "9+1|x|bob|CANCELLED|None|00:00:00|0|sbatch\r\n";
 
 static void test_claims(void)
 {
@@ -270,7 +271,9 @@ static void test_workers(void)
     g_mkdir(home, 0700);
     g_autoptr(GArray) folders = folder_array_new();
     for (int task = 0; task < TASKS; task++) {
-        const Folder folder = {g_strdup(task == DIES ? "1/dies" : task == HANGS ? "1/hangs" : "1/2"),
+        const Folder folder = {g_strdup(task == DIES    ? "1/dies"
+                                        : task == HANGS ? "1/hangs"
+                                                        : "1/2"),
                                .owner = getuid() == 0 && task < 30 ? 64001 : getuid()};
         g_array_append_val(folders, folder);
     }
