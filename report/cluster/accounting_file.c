@@ -49,6 +49,7 @@ typedef struct {
     Accounting *accounting;
     GTimeZone *zone;
     char separator;
+    bool is_raw;              /* as sacct wrote it, not saved again by a spreadsheet */
     int columns[FIELD_COUNT]; /* -1 for one that the file lacks */
     int width, needed;        /* columns in all, and up to the last that we read */
     GArray *free_columns;     /* int */
@@ -59,7 +60,7 @@ typedef struct {
 /* Appends the line's cells. sacct knows no quotes, but a spreadsheet does. */
 static void split(Parser *parser, char *line)
 {
-    if (parser->separator != '|') {
+    if (!parser->is_raw) {
         split_fields(line, parser->separator, parser->cells);
         if (parser->cells->len > 0 && (int)parser->cells->len < parser->width)
             g_ptr_array_set_size(parser->cells, parser->width);
@@ -91,6 +92,7 @@ static bool try_header(Parser *parser, char *line)
 {
     const char *separator = strchr(line, '|') ? "|" : strpbrk(line, "\t;,");
     parser->separator = *(separator ? separator : "|");
+    parser->is_raw = parser->separator == '|' && *line != '"';
     g_ptr_array_set_size(parser->cells, 0);
     split(parser, line);
     g_array_set_size(parser->free_columns, 0);
@@ -140,12 +142,14 @@ static bool is_unknown(const char *text)
     return false;
 }
 
-/* sacct shortens 2048 to "2K". */
+/* sacct shortens 2560 to "2.50K". Any other fraction is a separator of thousands. */
 static bool parse_count(const char *text, double *count)
 {
     char *end;
-    *count = g_ascii_strtod(text, &end) * (strchr(text, 'K') ? 1024 : 1);
-    return g_ascii_isdigit(*text) && isfinite(*count) && (!*end || strcmp(end, "K") == 0);
+    const bool is_short = g_str_has_suffix(text, "K");
+    *count =
+        is_short ? g_ascii_strtod(text, &end) * 1024 : (double)g_ascii_strtoull(text, &end, 10);
+    return g_ascii_isdigit(*text) && isfinite(*count) && strcmp(end, is_short ? "K" : "") == 0;
 }
 
 /* NAN if the cell is empty or holds a word for "not known". Sets *error, once, if it is wrong. */
@@ -195,6 +199,12 @@ static const char *job_id(const Parser *parser)
     return cell(parser, has(parser, FIELD_RAW_ID) ? FIELD_RAW_ID : FIELD_ID);
 }
 
+static void skip_line(const Parser *parser)
+{
+    if (parser->accounting->skipped_lines++ == 0)
+        parser->accounting->first_skipped = parser->input->line;
+}
+
 static bool add_charge(Parser *parser, GError **error)
 {
     const double start = number(parser, FIELD_START, error), end = number(parser, FIELD_END, error);
@@ -222,6 +232,8 @@ static bool add_charge(Parser *parser, GError **error)
     };
     if (charge.key && (cpu_time > 0 || (cpu_time == 0 && cpus != 0 && !isnan(start))))
         g_array_append_val(parser->accounting->charges, charge);
+    else if (isnan(cpu_time) && !isnan(start))
+        skip_line(parser);
     return true;
 }
 
@@ -247,7 +259,7 @@ static bool read_cells(Parser *parser, GError **error)
 {
     const GArray *free = parser->free_columns;
     const int surplus = (int)parser->cells->len - parser->width;
-    for (guint f = 0; surplus > 0 && parser->separator == '|' && f < free->len; f++) {
+    for (guint f = 0; surplus > 0 && parser->is_raw && f < free->len; f++) {
         g_autoptr(GError) misfit = NULL;
         parser->surplus = surplus;
         parser->surplus_column = g_array_index(free, int, f);
@@ -269,7 +281,6 @@ static bool is_blank(const GPtrArray *cells)
 
 static bool read_row(Parser *parser, char *line, GError **error)
 {
-    Accounting *accounting = parser->accounting;
     g_ptr_array_set_size(parser->cells, 0);
     split(parser, line);
     parser->surplus = 0;
@@ -281,8 +292,7 @@ static bool read_row(Parser *parser, char *line, GError **error)
     id = job_id(parser);
     if (g_ascii_isdigit(*id) && (int)parser->cells->len >= parser->needed)
         return strchr(id, '.') || read_cells(parser, error);
-    if (accounting->skipped_lines++ == 0)
-        accounting->first_skipped = parser->input->line;
+    skip_line(parser);
     return true;
 }
 

@@ -121,7 +121,7 @@ static void add_notes(Overview *overview, const Question *question, double cache
                                                          local_time(cached_at).text));
     if (accounting && accounting->skipped_lines > 0)
         g_ptr_array_add(overview->notes,
-                        g_strdup_printf("%s of %s held no job, the first being line %u.",
+                        g_strdup_printf("%s of %s could not be used, the first being line %u.",
                                         counted((int)accounting->skipped_lines, "line").text,
                                         question->accounting_source, accounting->first_skipped));
 }

@@ -69,8 +69,9 @@ is_valid() {
 
 @test "an empty store gives an empty report in every format" {
     for format in text xml html json csv; do
-        run -0 --separate-stderr cluster --format $format
-        [[ -n $output && $stderr == *"no job in"* ]]
+        cluster --format $format >report 2>messages
+        [ -s report ]
+        grep -q "no job in" messages
     done
 }
 
@@ -253,6 +254,28 @@ print({key: job[key] for key in job if key not in sys.argv})' notes timelines he
     prune --older-than 1y --delete
     [ -z "$(find store -name '*.h5')" ]
     [ "$(ask "concat(/cluster/@jobs, ' ', /cluster/@core_hours)")" = "4 40" ]
+}
+
+has_grown() {
+    awk "BEGIN { exit !($(ask /cluster/@core_hours 2>/dev/null) > $1) }"
+}
+
+@test "a running job grows in the index, and is not pruned" {
+    mkfifo finish
+    "$NPERF" run --store store -- timeout 60 cat finish 2>/dev/null 3>&- &
+    hours=0
+    for _ in 1 2; do
+        until has_grown "$hours"; do
+            kill -0 $!
+            sleep 0.2
+        done
+        hours=$(xpath report.xml /cluster/@core_hours)
+    done
+    run -0 prune --older-than 0 --delete
+    echo >finish
+    wait $!
+    [[ $output == *"nothing to prune"* ]]
+    [ "$(ask //state/@name)" = COMPLETED ]
 }
 
 @test "prune leaves a job that it cannot sum up in full" {

@@ -26,7 +26,7 @@ END
 
 accounts_are_settled() {
     [ -z "$(as_admin squeue --noheader)" ] &&
-        ! as_admin sacct -aXDn --format=State | grep -qE 'RUNNING|PENDING'
+        [ "$(as_admin sacct -aXDn -S now-1hour --format=State | grep -cE 'COMPLETED|REQUEUED')" = 9 ]
 }
 
 has_record() {
@@ -81,7 +81,6 @@ totals_of() {
 
 # shellcheck disable=SC2016
 @test "totals equal sacct's with an array, a requeue, a heterogeneous job and shared nodes" {
-    [[ $(charged 1) == "9 "* ]]
     [ "$(ask as_admin "$(totals_of /cluster)")" = "$(charged '$1 != "unmeasured"')" ]
     [ "$(ask as_admin "$(totals_of //coverage)")" = "$(charged 1)" ]
     [ "$(ask as_admin "$(totals_of "//user[@name='user2']")")" = "$(charged '$2 == "user2"')" ]
@@ -109,14 +108,14 @@ totals_of() {
 }
 
 @test "a job belongs to the owner of its folder, who alone lends the rights to read it" {
-    local store=$WORK/claimed
-    install -d -m 1777 "$store"
+    local claimed=$WORK/claimed
+    install -d -m 1777 "$claimed"
     share "$BUILD/tests/make-job"
-    as_user "$PREFIX/tests/make-job" --store "$store" --user user2 --tasks 1
-    "$BUILD/tests/make-job" --store "$store" --user archived --tasks 1 --id 2
-    as_user mkdir "$store/64001/3"
-    as_user ln -s "$store"/0/2/*.h5 "$store/64001/3"
-    ask as_admin / --store "$store" --sacct none >/dev/null
+    as_user "$PREFIX/tests/make-job" --store "$claimed" --user user2 --tasks 1
+    "$BUILD/tests/make-job" --store "$claimed" --user archived --tasks 1 --id 2
+    as_user mkdir "$claimed/64001/3"
+    as_user ln -s "$claimed"/0/2/*.h5 "$claimed/64001/3"
+    ask as_admin / --store "$claimed" --sacct none >/dev/null
     [ "$(xpath "$BATS_TEST_TMPDIR/report.xml" /cluster/@jobs)" = 2 ]
     [ "$(xpath "$BATS_TEST_TMPDIR/report.xml" "//job[@id=1]/@user")" = user1 ]
     [ "$(xpath "$BATS_TEST_TMPDIR/report.xml" "//job[@id=2]/@user")" = archived ]
@@ -139,7 +138,7 @@ totals_of() {
     echo junk >"$(echo "$WORK"/copy/64002/*)/junk.h5"
     ask as_admin / --store copy --sacct none --array 3 >/dev/null
     mv "$BATS_TEST_TMPDIR/report.xml" "$BATS_TEST_TMPDIR/spread.xml"
-    [ "$(as_admin sacct -aXn --name=nperf-cluster | wc -l)" = 3 ]
+    [ "$(as_admin squeue --noheader --array --states=all --name=nperf-cluster | wc -l)" = 3 ]
     rm -r "$WORK/cache.$BATS_TEST_NUMBER".*
     run -1 as_admin env SBATCH_PARTITION=none XDG_CACHE_HOME="$WORK/other" \
         "$PREFIX/bin/nperf" cluster --array 2
