@@ -52,7 +52,9 @@ static void watch(const Step *step, const Nvml *nvml)
     const int count = reason ? 0 : gpus_open(step, nvml, gpus, &reason);
     if (reason)
         send_reason(reason);
-    for (GpuReport report = {.period = MIN_PERIOD}; count > 0;) {
+    if (count == 0)
+        return;
+    for (GpuReport report = {.period = MIN_PERIOD};;) {
         g_usleep((gulong)(report.period * G_USEC_PER_SEC));
         const double age = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
         report.period = CLAMP(schedule_interval(age, 0) / 2, MIN_PERIOD, MAX_PERIOD);

@@ -171,7 +171,7 @@ static GPtrArray *gather_launches(const GArray *values)
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < values->len; i++) {
         const NcuValue *value = &g_array_index(values, NcuValue, i);
-        g_autofree char *key = g_strjoin(" ", value->launch, value->kernel, NULL);
+        g_autofree char *key = g_strdup_printf("%u %s", value->table, value->launch);
         Launch *launch = entry_for(index, launches, key, sizeof *launch);
         for (int q = 0; !launch->first && q < QUANTITY_COUNT; q++)
             launch->values[q] = NAN;

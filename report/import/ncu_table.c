@@ -23,6 +23,7 @@ static const char *const headings[FIELD_COUNT] = {"ID",          "Kernel Name", 
                                                   "Metric Unit", "Metric Value"};
 
 typedef struct {
+    unsigned tables; /* begun so far */
     char separator;
     guint places[FIELD_COUNT]; /* G_MAXUINT for a column that is absent */
     GPtrArray *header, *units;
@@ -30,16 +31,18 @@ typedef struct {
     GHashTable *quantities; /* what it has answered, by name */
 } Layout;
 
-/* The program's own output may stand above the header. Sets the separator. */
-static const char *find_header(const char *text, char *separator)
+/* Whether the text holds a header, whose separator it then sets. */
+static bool find_header(const char *text, char *separator)
 {
     for (const char *name = text; (name = strcasestr(name, headings[FIELD_KERNEL]));) {
         name += strlen(headings[FIELD_KERNEL]);
-        *separator = name[strspn(name, "\" ")];
-        if (*separator && strchr(",;\t", *separator))
-            return name;
+        const char next = name[strspn(name, "\" ")];
+        if (next && strchr(",;\t", next)) {
+            *separator = next;
+            return true;
+        }
     }
-    return NULL;
+    return false;
 }
 
 bool ncu_table_recognizes(const Input *input)
@@ -64,13 +67,10 @@ static bool has(const Layout *layout, Field field)
     return layout->places[field] != G_MAXUINT;
 }
 
-static bool read_header(Input *input, Layout *layout, GError **error)
+static bool read_header(const Input *input, char *line, Layout *layout, GError **error)
 {
-    const size_t within = (size_t)(find_header(input->text, &layout->separator) - input->text);
-    char *line;
-    do
-        line = input_next_line(input);
-    while (input->offset <= within);
+    layout->tables++;
+    g_ptr_array_set_size(layout->units, 0);
     split_fields(line, layout->separator, layout->header);
     for (Field field = 0; field < FIELD_COUNT; field++) {
         if (!g_ptr_array_find_with_equal_func(layout->header, headings[field], equal_in_any_case,
@@ -102,17 +102,18 @@ static void add_value(const Layout *layout, GArray *values, NcuValue value)
 static void read_row(const Layout *layout, const GPtrArray *row, unsigned line, GArray *values)
 {
     const guint *at = layout->places;
-    NcuValue value = {cell(row, at[FIELD_ID]),
-                      cell(row, at[FIELD_KERNEL]),
-                      cell(row, at[FIELD_PROGRAM]),
-                      cell(row, at[FIELD_HOST]),
-                      cell(row, at[FIELD_CAPABILITY]),
-                      cell(row, at[FIELD_METRIC]),
-                      cell(row, at[FIELD_UNIT]),
-                      cell(row, at[FIELD_VALUE]),
-                      line,
-                      -1,
-                      NAN};
+    NcuValue value = {
+        .table = layout->tables,
+        .launch = cell(row, at[FIELD_ID]),
+        .kernel = cell(row, at[FIELD_KERNEL]),
+        .program = cell(row, at[FIELD_PROGRAM]),
+        .host = cell(row, at[FIELD_HOST]),
+        .capability = cell(row, at[FIELD_CAPABILITY]),
+        .metric = cell(row, at[FIELD_METRIC]),
+        .unit = cell(row, at[FIELD_UNIT]),
+        .text = cell(row, at[FIELD_VALUE]),
+        .line = line,
+    };
     if (has(layout, FIELD_METRIC)) {
         add_value(layout, values, value);
         return;
@@ -217,9 +218,14 @@ GArray *ncu_table_read(Input *input, NcuLookup lookup, GError **error)
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(NcuValue));
     g_autoptr(GHashTable) quantities = g_hash_table_new(g_str_hash, g_str_equal);
     Layout layout = {.header = header, .units = units, .lookup = lookup, .quantities = quantities};
-    if (!read_header(input, &layout, error))
-        return NULL;
     for (char *line; (line = input_next_line(input));) {
+        if (find_header(line, &layout.separator)) {
+            if (!read_header(input, line, &layout, error))
+                return NULL;
+            continue;
+        }
+        if (layout.tables == 0)
+            continue;
         const char *quote = strrchr(line, '"');
         const bool cut = input->unended && *line == '"' && quote && quote[1] &&
                          (quote == line || quote[-1] == layout.separator);

@@ -6,7 +6,8 @@
 
 /* One value that is a number. The strings lie in the input. */
 typedef struct {
-    const char *launch; /* its ID */
+    unsigned table;     /* the output of several runs may follow each other */
+    const char *launch; /* its ID in that table */
     const char *kernel, *program, *host, *capability;
     const char *metric, *unit, *text;
     unsigned line;

@@ -7,6 +7,8 @@
 #include "report/render/table.h"
 #include "report/render/wording.h"
 
+#include <string.h>
+
 enum {
     MAX_DEVICES = 256,
     MAX_KERNELS = 30,
@@ -30,7 +32,9 @@ enum {
 
 static void add_points(GArray *points, GPtrArray *strings, const Part *part, const char *name)
 {
-    char *label = text_shorten(name, MAX_LABEL_WIDTH);
+    name += g_str_has_prefix(name, "void ") ? strlen("void ") : 0;
+    g_autofree char *bare = g_strndup(name, MAX(strcspn(name, "<("), 1));
+    char *label = text_shorten(bare, MAX_LABEL_WIDTH);
     g_ptr_array_add(strings, label);
     const guint first = points->len;
     for (size_t level = 0; level <= MEMORY; level++) {

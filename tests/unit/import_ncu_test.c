@@ -50,6 +50,13 @@ static void test_decimal_comma(void)
     assert_sample(replaced(replaced(text, ".00", ",00"), "#", "."));
 }
 
+static void test_two_runs_in_a_file(void)
+{
+    g_autofree char *text = g_strconcat(BY_ROWS, BY_ROWS, NULL);
+    g_autoptr(GPtrArray) records = import_job(scratch_file("twice.csv", text));
+    assert_near(region_value(records->pdata[0], "f(int, int)", METRIC_REGION_CALLS), 4);
+}
+
 static void test_raw_page(void)
 {
     g_autoptr(GPtrArray) records = import_job(
@@ -81,6 +88,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/ncu/units-change-from-row-to-row", test_units_change_from_row_to_row);
     g_test_add_func("/ncu/decimal-comma", test_decimal_comma);
+    g_test_add_func("/ncu/two-runs-in-a-file", test_two_runs_in_a_file);
     g_test_add_func("/ncu/raw-page", test_raw_page);
     g_test_add_func("/ncu/refusals", test_refusals);
     return run_with_scratch_folder();
