@@ -49,13 +49,14 @@ static void fail_baseline(const GPtrArray *variants, guint matches, GError **err
 }
 
 /* A baseline that is not among the operands is gathered like one. */
-static GPtrArray *find_variants(Trials *trials, Analyzer *analyzer, GError **error)
+static GPtrArray *find_variants(Trials *trials, const Invocation *invocation, GError **error)
 {
     g_autoptr(GPtrArray) variants = variants_find(trials);
     guint index = 0, matches = baseline ? variants_match(variants, baseline, &index) : 1;
     const guint before = trials->list->len;
     if (matches == 0 &&
-        trials_gather(trials, analyzer, (const char *const[]){baseline, NULL}, NULL, NULL) &&
+        trials_gather(trials, invocation->config, invocation->machine,
+                      (const char *const[]){baseline, NULL}, NULL, NULL) &&
         trials->list->len > before) {
         g_ptr_array_insert(trials->list, 0, g_ptr_array_steal_index(trials->list, before));
         g_ptr_array_unref(variants);
@@ -81,13 +82,13 @@ static int run(const Invocation *invocation, GError **error)
         error_set(error, "name what to compare: job ids, files, folders or --label");
         return EXIT_USAGE;
     }
-    g_autoptr(Analyzer) analyzer = analyzer_new(invocation->config, invocation->machine, error);
     g_autoptr(Trials) trials = trials_new(false);
-    if (!analyzer || !trials_gather(trials, analyzer, (const char *const *)invocation->operands,
-                                    (const char *const *)labels, error))
+    if (!trials_gather(trials, invocation->config, invocation->machine,
+                       (const char *const *)invocation->operands, (const char *const *)labels,
+                       error))
         return EXIT_FAILURE;
     g_autoptr(Thresholds) thresholds = thresholds_load(invocation->config->thresholds, error);
-    g_autoptr(GPtrArray) variants = thresholds ? find_variants(trials, analyzer, error) : NULL;
+    g_autoptr(GPtrArray) variants = thresholds ? find_variants(trials, invocation, error) : NULL;
     if (!variants)
         return EXIT_FAILURE;
     g_autoptr(Comparison) comparison = comparison_new(trials, variants, thresholds);

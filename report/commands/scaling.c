@@ -35,10 +35,10 @@ static int run(const Invocation *invocation, GError **error)
         error_set(error, "name the runs of one workload: job ids, files or --label");
         return EXIT_USAGE;
     }
-    g_autoptr(Analyzer) analyzer = analyzer_new(invocation->config, invocation->machine, error);
     g_autoptr(Trials) trials = trials_new(true);
-    if (!analyzer || !trials_gather(trials, analyzer, (const char *const *)invocation->operands,
-                                    (const char *const *)labels, error))
+    if (!trials_gather(trials, invocation->config, invocation->machine,
+                       (const char *const *)invocation->operands, (const char *const *)labels,
+                       error))
         return EXIT_FAILURE;
     for (guint i = 0; i < trials->left_out->len; i++)
         command_warn("left out: %s", (const char *)trials->left_out->pdata[i]);

@@ -50,7 +50,7 @@ static void add_cloud(GArray *points, GPtrArray *names, const Comparison *compar
 {
     const Result *whole = kernel_result(comparison->whole, variant);
     g_autoptr(GPtrArray) results = results_of(comparison, variant);
-    const bool of_runs = comparison->standings[variant].kernels == 0;
+    const bool of_runs = !comparison->standings[variant].of_kernels;
     const guint count = of_runs ? MIN(whole->repeats->len, MAX_POINTS) : variant ? results->len : 0;
     for (guint i = 0; i < count; i++) {
         const Sample *sample =
@@ -87,7 +87,7 @@ static void add_speedups(Node *parent, const Comparison *comparison)
 
     Node *section =
         page_section(parent, "Speed-up over the baseline",
-                     comparison->kernels->len > 0
+                     comparison->standings[1].of_kernels
                          ? "Small points are kernels, and large ones their geometric mean."
                          : "Small points are runs, and large ones their mean.");
     const Axis x = {0.5,     plotted(comparison) + 0.5, false, "1", "Variant",

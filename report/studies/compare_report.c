@@ -4,11 +4,12 @@
 
 #include "report/render/wording.h"
 
+#include <hwloc.h>
+
 enum {
     BRIEF_KERNELS = 10,
     BRIEF_VARIANTS = 4, /* beside the baseline */
-    BRIEF_FACTS = 12,
-    BRIEF_ROWS = 30,
+    BRIEF_ROWS = 40,
 };
 
 static const ColumnFlags KNOWN = COLUMN_NUMERIC | COLUMN_OPTIONAL;
@@ -33,6 +34,12 @@ static void add_speedup(Table *table, double speedup, Change change)
 static void add_change(Table *table, Change change)
 {
     table_add_text(table, CHANGES[change])->tone = change_tone(change);
+}
+
+static void add_gpu_shares(Table *table, const Sample *sample)
+{
+    table_add_share(table, sample->values[TRAIT_GPU_PEAK_SHARE]);
+    table_add_share(table, sample->values[TRAIT_GPU_ROOF_SHARE]);
 }
 
 static void add_variant(Table *table, const Comparison *comparison, guint v)
@@ -62,6 +69,7 @@ static void add_variant(Table *table, const Comparison *comparison, guint v)
     table_add_quantity(table, whole->mean.values[TRAIT_FLOP_RATE], "flop/s");
     table_add_quantity(table, whole->mean.values[TRAIT_BANDWIDTH], "B/s");
     table_add_quantity(table, whole->mean.values[TRAIT_ENERGY], "J");
+    add_gpu_shares(table, &whole->mean);
     table_add_pattern(table, whole->mean.verdict);
 }
 
@@ -87,6 +95,8 @@ static Table *variant_table(const Comparison *comparison, bool brief)
         {"flop_rate", "Flop rate", KNOWN | wide, 0},
         {"memory_bandwidth", "Memory", KNOWN | wide, 0},
         {"energy", "Energy", KNOWN | wide, 0},
+        {"gpu_memory_peak_share", "Of theoretical GPU bandwidth", KNOWN | wide, 0},
+        {"gpu_memory_roof_share", "Of measured", KNOWN | wide, 0},
         {"verdict", "Verdict", comparison->kernels->len > 0 ? COLUMN_DATA : wide, 0},
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
@@ -134,6 +144,7 @@ static void add_results(Table *table, const Comparison *comparison, const Kernel
         table_add_share(table, result->roof_share);
         table_add_share(table, kernel->portability);
         add_count(table, (guint)kernel->group, kernel->group > 0);
+        add_gpu_shares(table, &result->mean);
         add_profile(table, &result->mean, true);
     }
 }
@@ -141,9 +152,21 @@ static void add_results(Table *table, const Comparison *comparison, const Kernel
 static Table *result_table(const Comparison *comparison)
 {
     static const char *const keys[] = {
-        "kernel",     "variant",     "runs",   "elapsed",   "spread",
-        "speedup",    "basis",       "change", "flop_rate", "memory_bandwidth",
-        "roof_share", "portability", "group",
+        "kernel",
+        "variant",
+        "runs",
+        "elapsed",
+        "spread",
+        "speedup",
+        "basis",
+        "change",
+        "flop_rate",
+        "memory_bandwidth",
+        "roof_share",
+        "portability",
+        "group",
+        "gpu_memory_peak_share",
+        "gpu_memory_roof_share",
     };
     Table *table = table_new(NULL, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
@@ -248,30 +271,40 @@ static Table *group_speedup_table(const Comparison *comparison)
     return table;
 }
 
-/* A row for each variant whose value is not the baseline's. */
-static Table *state_table(const Comparison *comparison, guint rows, bool cut)
+/* A row for each value of the fact, with the numbers of the variants that have it. */
+static void add_fact(Table *table, const Comparison *comparison, const char *name)
 {
-    const TableColumn columns[] = {
-        {"name", "Fact", 0, cut ? 20 : 0},
-        {"number", "#", COLUMN_NUMERIC, 0},
-        {"variant", NULL, COLUMN_DATA, 0},
+    g_autoptr(GHashTable) holders =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)hwloc_bitmap_free);
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    for (guint v = 0; v < comparison->variants->len; v++) {
+        char *value = (char *)variant_fact(comparison_variant(comparison, v), name);
+        if (!g_hash_table_contains(holders, value)) {
+            g_hash_table_insert(holders, value, hwloc_bitmap_alloc());
+            g_ptr_array_add(values, value);
+        }
+        hwloc_bitmap_set(g_hash_table_lookup(holders, value), v + 1);
+    }
+    for (guint i = 0; i < values->len; i++) {
+        g_autofree char *numbers = NULL;
+        hwloc_bitmap_list_asprintf(&numbers, g_hash_table_lookup(holders, values->pdata[i]));
+        table_add_text(table, name);
+        table_add_text(table, numbers);
+        table_add_text(table, values->pdata[i]);
+    }
+}
+
+static Table *state_table(const Comparison *comparison, guint rows)
+{
+    static const TableColumn columns[] = {
+        {"name", "Fact", 0, 25},
+        {"variants", "#", 0, 12},
         {"value", "Value", 0, 0},
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
     g_autoptr(GPtrArray) facts = variants_differences(comparison->variants);
-    for (guint f = 0; f < facts->len && table_rows(table) < rows; f++) {
-        const char *base = variant_fact(comparison_variant(comparison, 0), facts->pdata[f]);
-        for (guint v = 0; v < comparison->variants->len; v++) {
-            const Variant *variant = comparison_variant(comparison, v);
-            const char *value = variant_fact(variant, facts->pdata[f]);
-            if (v > 0 && value == base)
-                continue;
-            table_add_text(table, facts->pdata[f]);
-            add_count(table, v + 1, true);
-            table_add_text(table, variant->name);
-            table_add_text(table, value);
-        }
-    }
+    for (guint f = 0; f < facts->len && table_rows(table) < rows; f++)
+        add_fact(table, comparison, facts->pdata[f]);
     return table;
 }
 
@@ -305,9 +338,9 @@ Outline *comparison_outline(const Comparison *comparison, bool for_programs)
                       group_table(comparison, shown),
                       group_table(comparison, MIN(brief, 4))});
     }
-    outline_add(outline, (Section){"differences", "fact", "What differs from the baseline's state",
-                                   NULL, state_table(comparison, G_MAXUINT, false),
-                                   state_table(comparison, BRIEF_FACTS, true)});
+    outline_add(outline,
+                (Section){"differences", "fact", "What differs in the recorded state", NULL,
+                          state_table(comparison, G_MAXUINT), state_table(comparison, BRIEF_ROWS)});
     return outline;
 }
 

@@ -36,16 +36,30 @@ static void tell_kernels(GString *text, const Comparison *comparison, guint vari
             count == 1 ? ":" : ", most of all", most->mean.name, times(most->speedup).text);
 }
 
+/* As Walden et al. (2021) judge a kernel, before and after. */
+static void tell_gpu_share(GString *text, const Comparison *comparison, guint variant, Trait share,
+                           const char *of_what)
+{
+    const double before = kernel_result(comparison->whole, 0)->mean.values[share];
+    const double after = kernel_result(comparison->whole, variant)->mean.values[share];
+    if (before >= 0 && after >= 0)
+        g_string_append_printf(text, " Of the GPU's %s bandwidth it uses %s%% instead of %s%%.",
+                               of_what, quantity(100 * after, "1").text,
+                               quantity(100 * before, "1").text);
+}
+
 static void tell_variant(Outline *outline, const Comparison *comparison, guint variant)
 {
     const Standing *standing = &comparison->standings[variant];
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s runs at %s the baseline's speed", name_of(comparison, variant),
                     times(standing->speedup).text);
-    if (standing->kernels > 1)
+    if (standing->of_kernels && standing->kernels > 1)
         g_string_append_printf(text, " over %u kernels", standing->kernels);
     g_string_append(text,
                     standing->change == CHANGE_NONE ? ", which is no significant change." : ".");
+    tell_gpu_share(text, comparison, variant, TRAIT_GPU_PEAK_SHARE, "theoretical");
+    tell_gpu_share(text, comparison, variant, TRAIT_GPU_ROOF_SHARE, "measured");
     tell_kernels(text, comparison, variant, CHANGE_SLOWER);
     tell_kernels(text, comparison, variant, CHANGE_FASTER);
     outline_say(outline, "variant", standing->change == CHANGE_SLOWER ? TONE_BAD : TONE_PLAIN, "%s",

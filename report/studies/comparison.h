@@ -39,8 +39,9 @@ typedef struct {
 
 /* How a variant did overall. */
 typedef struct {
-    guint kernels;  /* that the baseline has too */
-    double speedup; /* their geometric mean; without any, that of the whole job */
+    guint kernels;   /* that the baseline has too */
+    bool of_kernels; /* the speed-up is their geometric mean, and not the whole job's */
+    double speedup;
     Change change;
     guint faster, slower; /* kernels */
     double roof_share;    /* the mean of its kernels', or else the job's */

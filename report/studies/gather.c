@@ -2,17 +2,41 @@
 /* From operands and labels to trials. */
 #include "common/error.h"
 #include "common/record_file.h"
+#include "report/analysis/analyzer.h"
 #include "report/analysis/locate.h"
 #include "report/import/import.h"
 #include "report/studies/trials.h"
 
+#include <libxml/parser.h>
 #include <string.h>
+
+enum {
+    WORKERS = 4 /* analysing a profile takes about four times as long as reading it */
+};
+
+/* Analyses one imported job while the next files are read. An analyzer serves one thread. */
+typedef struct {
+    Analyzer *analyzer;
+    GThread *thread; /* NULL while it has no job */
+    GPtrArray *records;
+    GError *problem;
+} Worker;
 
 typedef struct {
     Trials *trials;
     Analyzer *analyzer;
     const char *folder;
+    Worker workers[WORKERS];
+    guint turn;
 } Gatherer;
+
+static void gatherer_clear(Gatherer *gatherer)
+{
+    analyzer_free(gatherer->analyzer);
+    for (int w = 0; w < WORKERS; w++)
+        analyzer_free(gatherer->workers[w].analyzer);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gatherer, gatherer_clear)
 
 typedef enum {
     OPERAND_JOB,
@@ -81,13 +105,36 @@ static void leave_out(const char *message, void *data)
     g_ptr_array_add(gatherer->trials->left_out, (char *)trials_keep(gatherer->trials, valid));
 }
 
-static bool take_imported(GPtrArray *records, void *data, GError **error)
+static void *analyse(void *data)
 {
-    const Gatherer *gatherer = data;
-    g_autoptr(Summary) summary = analyzer_summarize_records(gatherer->analyzer, records, error);
+    Worker *worker = data;
+    return analyzer_summarize_records(worker->analyzer, worker->records, &worker->problem);
+}
+
+/* Workers take turns, so their jobs are added in the order in which they were read. */
+static Worker *next_worker(Gatherer *gatherer)
+{
+    Worker *worker = &gatherer->workers[gatherer->turn++ % WORKERS];
+    if (!worker->thread)
+        return worker;
+    g_autoptr(Summary) summary = g_thread_join(g_steal_pointer(&worker->thread));
     if (summary)
         trials_add(gatherer->trials, summary, gatherer->folder);
-    return summary != NULL;
+    else
+        leave_out(worker->problem->message, gatherer);
+    g_clear_error(&worker->problem);
+    g_ptr_array_unref(worker->records);
+    return worker;
+}
+
+static bool take_imported(GPtrArray *records, void *gatherer, GError **error)
+{
+    Worker *worker = next_worker(gatherer);
+    worker->records = g_ptr_array_ref(records);
+    worker->thread = g_thread_try_new("analysis", analyse, worker, error);
+    if (!worker->thread)
+        g_ptr_array_unref(records);
+    return worker->thread != NULL;
 }
 
 static bool gather_job(const Gatherer *gatherer, const char *const *names, GError **error)
@@ -119,7 +166,10 @@ static bool gather_batch(Gatherer *gatherer, const Batch *batch, GError **error)
         return gather_job(gatherer, names, error);
     gatherer->folder = batch->folder;
     const ImportObserver observer = {.job = take_imported, .skipped = leave_out, .data = gatherer};
-    return import_observed(names, &observer, error);
+    const bool imported = import_observed(names, &observer, error);
+    for (int w = 0; w < WORKERS; w++)
+        next_worker(gatherer);
+    return imported;
 }
 
 /* Any one record tells the job's label, so other jobs are not analysed. */
@@ -148,10 +198,23 @@ static bool gather_label(const Gatherer *gatherer, const char *label, GError **e
            fail(error, "none of your jobs has the label '%s'; --nperf=label=TEXT gives one", label);
 }
 
-bool trials_gather(Trials *trials, Analyzer *analyzer, const char *const *operands,
-                   const char *const *labels, GError **error)
+static bool start_analyzers(Gatherer *gatherer, const Config *config, const char *machine,
+                            GError **error)
 {
-    Gatherer gatherer = {trials, analyzer, NULL};
+    xmlInitParser(); /* before several threads read machine files */
+    for (int w = 0; w < WORKERS; w++) {
+        if (!(gatherer->workers[w].analyzer = analyzer_new(config, machine, error)))
+            return false;
+    }
+    return (gatherer->analyzer = analyzer_new(config, machine, error)) != NULL;
+}
+
+bool trials_gather(Trials *trials, const Config *config, const char *machine,
+                   const char *const *operands, const char *const *labels, GError **error)
+{
+    g_auto(Gatherer) gatherer = {.trials = trials};
+    if (!start_analyzers(&gatherer, config, machine, error))
+        return false;
     g_autoptr(GPtrArray) batches = make_batches(operands);
     for (guint b = 0; b < batches->len; b++) {
         if (!gather_batch(&gatherer, batches->pdata[b], error))

@@ -23,6 +23,10 @@ typedef enum {
     TRAIT_BACKEND,
     TRAIT_CORE,
     TRAIT_MEMORY,
+    TRAIT_OCCUPANCY,
+    TRAIT_WARP_EFFICIENCY,
+    TRAIT_GPU_PEAK_SHARE, /* of the theoretical bandwidth */
+    TRAIT_GPU_ROOF_SHARE, /* of the measured one */
     TRAIT_COUNT
 } Trait;
 
@@ -33,7 +37,10 @@ typedef struct {
     double values[TRAIT_COUNT]; /* NAN where not known */
 } Sample;
 
-/* The name is borrowed. */
+/* Whether its GPUs do the work, and its cores only drive them. */
+bool part_runs_on_gpus(const Part *part);
+
+/* The name is borrowed. Where GPUs do the work, the rates, ceilings and waiting are theirs. */
 Sample sample_of(const Part *part, const char *name);
 
 /* Makes one of several values, which it may reorder. NAN if there are none. */

@@ -5,10 +5,12 @@
 #include "common/median.h"
 #include "report/render/wording.h"
 
+/* A way to tell a run's size. */
 typedef struct {
     const char *unit;
-    double (*of)(const Trial *trial);
-    bool exact; /* equal for all repeats of a run */
+    double (*of)(const Trial *trial); /* less than 1, or NAN, if it does not apply */
+    bool exact;                       /* otherwise it serves only if none before it does */
+    bool same_hardware;
 } Measure;
 
 /* What one run did, or one of its kernels. */
@@ -17,6 +19,11 @@ typedef struct {
     const Trial *trial;
     const Sample *sample;
 } Entry;
+
+static double gpus_of(const Trial *trial)
+{
+    return trial->gpus;
+}
 
 static double cores_of(const Trial *trial)
 {
@@ -34,11 +41,54 @@ static double threads_of(const Trial *trial)
     return ceil(trial->whole.values[TRAIT_THREADS] - 0.25);
 }
 
+/* The number that the pattern's last group finds in the text. */
+static double number_in(const char *pattern, const char *text)
+{
+    g_auto(GStrv) parts = text ? g_regex_split_simple(pattern, text, G_REGEX_CASELESS, 0) : NULL;
+    const guint count = parts ? g_strv_length(parts) : 0;
+    return count > 2 ? g_ascii_strtod(parts[count - 2], NULL) : NAN;
+}
+
+static double fact_number(const Trial *trial, const char *name)
+{
+    const char *value = trial_fact(trial, name);
+    return value ? g_ascii_strtod(value, NULL) : NAN;
+}
+
+static double multiprocessors_of(const Trial *trial)
+{
+    return fact_number(trial, "multiprocessors");
+}
+
+/* "cg-sm40" or "cg-40sm" */
+static double named_multiprocessors_of(const Trial *trial)
+{
+    return trial->kernels_only ? number_in("(?|sms?[-_=]?(\\d+)|(\\d+)[-_]?sms?)", trial->name)
+                               : NAN;
+}
+
+static double problem_size_of(const Trial *trial)
+{
+    if (trial->kernels_only)
+        return number_in("(\\d+)", trial->name);
+    return fmax(fact_number(trial, "ProblemSizeRunParam"), fact_number(trial, "problem_size"));
+}
+
+static double position_of(const Trial *trial)
+{
+    return trial->kernels_only ? (double)trial->position : NAN;
+}
+
 /* Runs that have a whole node, or no Slurm, differ only in what they start on their cores. */
 static const Measure MEASURES[] = {
-    {"core", cores_of, true},
-    {"task", tasks_of, true},
-    {"thread", threads_of, false},
+    {"GPU", gpus_of, .exact = true},
+    {"core", cores_of, .exact = true},
+    {"task", tasks_of, .exact = true},
+    {"thread", threads_of, .exact = false},
+    {"SM", multiprocessors_of, .exact = false},
+    {"SM", named_multiprocessors_of, .exact = false},
+    {"size", problem_size_of, .same_hardware = true},
+    {"run", position_of, .same_hardware = true},
 };
 
 /* 0 if some trial has none. */
@@ -47,7 +97,7 @@ static guint count_sizes(const GPtrArray *trials, const Measure *measure)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_double_hash, g_double_equal, g_free, NULL);
     for (guint i = 0; i < trials->len; i++) {
         const double size = measure->of(trials->pdata[i]);
-        if (!(size >= 1))
+        if (!(size >= 1 && size <= G_MAXINT))
             return 0;
         g_hash_table_add(seen, g_memdup2(&size, sizeof size));
     }
@@ -103,7 +153,8 @@ static void trajectory_free(void *data)
 }
 
 /* Sorts the entries. NULL if they are all of one size. */
-static Trajectory *trajectory_new(GArray *entries, bool weak, const Thresholds *thresholds)
+static Trajectory *trajectory_new(const Scaling *scaling, GArray *entries, bool weak,
+                                  const Thresholds *thresholds)
 {
     g_array_sort(entries, by_concurrency);
     const Entry *all = (const Entry *)entries->data;
@@ -111,6 +162,7 @@ static Trajectory *trajectory_new(GArray *entries, bool weak, const Thresholds *
         return NULL;
     Trajectory *trajectory = g_new0(Trajectory, 1);
     trajectory->name = all->sample->name;
+    trajectory->same_hardware = scaling->same_hardware;
     trajectory->stages = g_array_new(FALSE, FALSE, sizeof(Stage));
     for (guint first = 0, end = 1; end <= entries->len; end++) {
         if (end < entries->len && all[end].concurrency == all[first].concurrency)
@@ -129,8 +181,7 @@ static const char *title_of(const Trial *trial)
 }
 
 /* The entries are sorted. */
-static bool check_one_workload(const GArray *entries, const char *unit,
-                               const Thresholds *thresholds, GError **error)
+static bool check_one_workload(const GArray *entries, const Thresholds *thresholds, GError **error)
 {
     for (guint i = 1; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i), *before = entry - 1;
@@ -140,11 +191,11 @@ static bool check_one_workload(const GArray *entries, const char *unit,
         if (entry->concurrency == before->concurrency &&
             MAX(entry->sample->origin, before->sample->origin) != ORIGIN_SAMPLED &&
             factor > threshold(thresholds, "scaling.same_work"))
-            return fail(error,
-                        "%s and %s both ran on %s, but their flops differ by a factor of %s: name "
-                        "the runs of one workload, or use 'nperf compare'",
-                        title_of(before->trial), title_of(entry->trial),
-                        counted((int)entry->concurrency, unit).text, quantity(factor, "1").text);
+            return fail(
+                error,
+                "%s and %s are runs of one size, but their flops differ by a factor of %s: name "
+                "the runs of one workload, or use 'nperf compare'",
+                title_of(before->trial), title_of(entry->trial), quantity(factor, "1").text);
     }
     return true;
 }
@@ -175,7 +226,7 @@ static void add_kernels(Scaling *scaling, const GArray *runs, bool weak,
     }
     g_autoptr(GList) kernels = g_hash_table_get_values(by_name);
     for (const GList *kernel = kernels; kernel; kernel = kernel->next) {
-        Trajectory *trajectory = trajectory_new(kernel->data, weak, thresholds);
+        Trajectory *trajectory = trajectory_new(scaling, kernel->data, weak, thresholds);
         if (trajectory)
             g_ptr_array_add(scaling->kernels, trajectory);
     }
@@ -202,10 +253,10 @@ Scaling *scaling_new(const Trials *trials, bool weak, const Thresholds *threshol
         g_array_append_val(entries, entry);
     }
     g_autoptr(Scaling) scaling = g_new(Scaling, 1);
-    *scaling =
-        (Scaling){trials, measure->unit, runs->len, trajectory_new(entries, weak, thresholds),
-                  g_ptr_array_new_with_free_func(trajectory_free)};
-    if (!check_one_workload(entries, measure->unit, thresholds, error))
+    *scaling = (Scaling){trials, measure->unit, measure->same_hardware, runs->len,
+                         .kernels = g_ptr_array_new_with_free_func(trajectory_free)};
+    scaling->whole = trajectory_new(scaling, entries, weak, thresholds);
+    if (!check_one_workload(entries, thresholds, error))
         return NULL;
     add_kernels(scaling, entries, weak, thresholds);
     return g_steal_pointer(&scaling);

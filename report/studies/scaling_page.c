@@ -154,7 +154,7 @@ typedef struct {
 } Curve;
 
 static const Curve CURVES[] = {
-    {"Speed-up", "1", speedup_of, linear_of, "Dashed: linear"},
+    {"Speed-up", "1", speedup_of, linear_of, "Dashed: ideal"},
     {"Memory bandwidth", "B/s", bandwidth_of, memory_roof_of, "Dashed: the ceiling"},
     {"Waiting", "%", waiting_of, NULL, NULL},
     {"Energy for the same work", "J", energy_of, NULL, NULL},

@@ -33,6 +33,8 @@ static Table *stage_table_new(const Scaling *scaling, ColumnFlags wide)
         {"bandwidth_factor", wide ? "Bandw." : "Bandwidth", known, 0},
         {"wait_share", wide ? "Wait" : "Waiting", known, 0},
         {"shape", "Shape", 0, 0},
+        {"gpu_occupancy", "Occupancy", known | wide, 0},
+        {"gpu_warp_efficiency", "Warp efficiency", known | wide, 0},
         {"cpu_utilization", "In use", known | wide, 0},
         {"flop_rate", "Flop rate", known | wide, 0},
         {"memory_bandwidth", "Memory", known | wide, 0},
@@ -76,6 +78,8 @@ static void add_stage(Table *table, const char *kernel, const Stage *stage)
         table_add_text(table, NULL);
     else
         add_shape(table, stage->shape);
+    table_add_share(table, stage_value(stage, TRAIT_OCCUPANCY));
+    table_add_share(table, stage_value(stage, TRAIT_WARP_EFFICIENCY));
     table_add_share(table, stage_value(stage, TRAIT_UTILIZATION));
     table_add_quantity(table, stage_value(stage, TRAIT_FLOP_RATE), "flop/s");
     table_add_quantity(table, stage_value(stage, TRAIT_BANDWIDTH), "B/s");
@@ -159,9 +163,12 @@ Document *scaling_document(const Scaling *scaling, const Outline *outline)
     node_set(document, "mode", MODES[whole->mode]);
     node_set(document, "shape", shape_name(whole->shape));
     Node *allocation = node_add(document, "allocation", NULL);
-    node_set_number(allocation, "limit", whole->limit->concurrency);
-    node_set_number(allocation, "efficient", whole->efficient->concurrency);
-    node_set_number(allocation, "least_energy", whole->frugal ? whole->frugal->concurrency : NAN);
+    if (!scaling->same_hardware) {
+        node_set_number(allocation, "limit", whole->limit->concurrency);
+        node_set_number(allocation, "efficient", whole->efficient->concurrency);
+        node_set_number(allocation, "least_energy",
+                        whole->frugal ? whole->frugal->concurrency : NAN);
+    }
     outline_elements(outline, document);
     return document;
 }

@@ -23,6 +23,11 @@ static const struct {
                           "Spread fewer tasks over more NUMA domains, or move fewer bytes."},
     [SHAPE_LOSING_LOCALITY] = {"losing-locality", "It loses locality as it grows.",
                                "Shared caches, halos or replicated data add traffic."},
+    [SHAPE_LOSING_OCCUPANCY] =
+        {"losing-occupancy", "The GPU loses occupancy.",
+         "Launch more blocks, or use fewer registers and less shared memory."},
+    [SHAPE_DIVERGING] = {"poor-warp-efficiency", "Poor warp efficiency holds it down.",
+                         "The threads of a warp branch apart, or blocks do not fill their warps."},
     [SHAPE_SYNCHRONIZATION] = {"synchronization", "Synchronization limits its scaling.",
                                "Look for uneven work and frequent barriers or messages."},
     [SHAPE_SERIAL] = {"serial", "A serial part limits its scaling.",
@@ -47,7 +52,10 @@ Tone shape_tone(Shape shape)
 
 Text scaling_size(const Scaling *scaling, const Stage *stage)
 {
-    return counted((int)fmin(stage->concurrency, G_MAXINT), scaling->unit);
+    Text text = counted((int)stage->concurrency, scaling->unit);
+    if (scaling->same_hardware)
+        g_snprintf(text.text, sizeof text.text, "%s %.0f", scaling->unit, stage->concurrency);
+    return text;
 }
 
 static void tell_plateau(GString *text, const Scaling *scaling, const Stage *from, const Stage *to)
@@ -60,7 +68,7 @@ static void tell_plateau(GString *text, const Scaling *scaling, const Stage *fro
                            quantity(bandwidth, "B/s").text);
     if (!isnan(share))
         g_string_append_printf(text, ", %s of the ceiling", percent(share).text);
-    if (to->trial->nodes == 1 && to->concurrency <= to->trial->domain_cores)
+    if (to->trial->nodes == 1 && to->trial->gpus == 0 && to->concurrency <= to->trial->domain_cores)
         g_string_append(text, ", within the first NUMA domain");
     while (stage_value(from, TRAIT_BANDWIDTH) < PLATEAU * bandwidth)
         from++;
@@ -94,9 +102,14 @@ static void tell_evidence(GString *text, const Scaling *scaling, const Stage *fr
     const double traffic = stage_ratio(from, to, TRAIT_BANDWIDTH) * from->speedup / to->speedup;
     switch (to->shape) {
     case SHAPE_IDEAL:
-        g_string_append(text, from->shape == SHAPE_SATURATING
-                                  ? " It scales across NUMA domains, as each adds its bandwidth."
-                                  : " That is close to linear.");
+        if (from->shape == SHAPE_SATURATING && to->trial->gpus == 0)
+            g_string_append(text, " It scales across NUMA domains, as each adds its bandwidth.");
+        break;
+    case SHAPE_LOSING_OCCUPANCY:
+        tell_change(text, "Occupancy", from, to, TRAIT_OCCUPANCY);
+        break;
+    case SHAPE_DIVERGING:
+        tell_change(text, "Warp efficiency", from, to, TRAIT_WARP_EFFICIENCY);
         break;
     case SHAPE_SATURATING:
         tell_plateau(text, scaling, from, to);
@@ -115,12 +128,16 @@ static void tell_stretch(Outline *outline, const Scaling *scaling, const Stage *
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const double gain = to->speedup / from->speedup;
-    g_string_printf(text, "From %.0f to %s the speed ", from->concurrency,
+    g_string_printf(text, "From %s to %s ",
+                    scaling->same_hardware ? scaling_size(scaling, from).text
+                                           : quantity(from->concurrency, "1").text,
                     scaling_size(scaling, to).text);
-    if (to->shape == SHAPE_FALLING)
-        g_string_append_printf(text, "falls by %s.", percent(1 - gain).text);
+    if (to->gain < 1 && gain < 1 && !shape_is_good(to->shape))
+        g_string_append_printf(text, "the speed falls by %s.", percent(1 - gain).text);
+    else if (scaling->same_hardware)
+        g_string_append_printf(text, "the speed-up is %s.", times(gain).text);
     else
-        g_string_append_printf(text, "is %s for %s the %ss.", times(gain).text,
+        g_string_append_printf(text, "the speed-up is %s for %s the %ss.", times(gain).text,
                                times(to->concurrency / from->concurrency).text, scaling->unit);
     tell_evidence(text, scaling, from, to);
     if (*SHAPES[to->shape].advice)
@@ -172,19 +189,30 @@ static void tell_caveats(Outline *outline, const Scaling *scaling)
 {
     const Trajectory *whole = scaling->whole;
     const Stage *first = trajectory_stage(whole, 0), *last = trajectory_last(whole);
+    if (whole->shape == SHAPE_DIVERGING)
+        outline_say(outline, shape_name(whole->shape), TONE_PLAIN,
+                    "With %s, only %s of a warp's threads are active.",
+                    scaling_size(scaling, last).text,
+                    percent(stage_value(last, TRAIT_WARP_EFFICIENCY)).text);
+    if (scaling->same_hardware)
+        outline_say(
+            outline, "note", TONE_PLAIN,
+            "The runs have the same hardware, so they stand in order of %s, and a steady speed "
+            "is ideal.",
+            strcmp(scaling->unit, "size") == 0 ? "size" : "the command line");
     if (whole->mode == MODE_ASSUMED)
         outline_say(outline, "note", TONE_PLAIN,
                     "Without a flop rate at each size, the work is taken to be the same. If it "
                     "grew with the %ss, add --weak.",
                     scaling->unit);
-    if (whole->mode == MODE_MIXED)
+    if (whole->mode == MODE_MIXED && !scaling->same_hardware)
         outline_say(outline, "note", TONE_PLAIN,
                     "The work neither stays the same nor grows with the %ss. Where it changes, "
                     "the speed-up is that of the flop rate.",
                     scaling->unit);
-    if (stage_value(last, TRAIT_BANDWIDTH) > 0 && !last->trial->domain_cores)
+    if (stage_value(last, TRAIT_BANDWIDTH) > 0 && isnan(stage_value(last, TRAIT_MEMORY_ROOF)))
         outline_say(outline, "note", TONE_PLAIN,
-                    "The node type is not known. --machine adds its ceilings and NUMA domains.");
+                    "The ceilings are not known. --machine names a node type that has them.");
     for (const Stage *stage = first; stage <= last; stage++) {
         const char *machine = stage->trial->machine;
         if (machine && first->trial->machine && machine != first->trial->machine) {
@@ -219,13 +247,18 @@ void scaling_describe(const Scaling *scaling, Outline *outline)
     const Stage *first = trajectory_stage(whole, 0), *last = trajectory_last(whole);
     const char *machine = last->trial->machine;
     g_autofree char *name = workload_name(whole);
-    outline->title = g_strdup_printf("%s of %s", titles[whole->mode], name);
-    outline->subtitle = g_strdup_printf(
-        "%s on %.0f to %s%s%s", counted((int)scaling->runs, "run").text, first->concurrency,
-        scaling_size(scaling, last).text, machine ? " of " : "", machine ? machine : "");
-    outline->headline = g_strdup(SHAPES[whole->shape].headline);
+    outline->title = g_strdup_printf(
+        "%s of %s", titles[scaling->same_hardware ? MODE_MIXED : whole->mode], name);
+    outline->subtitle =
+        g_strdup_printf("%s, from %s to %s%s%s", counted((int)scaling->runs, "run").text,
+                        scaling_size(scaling, first).text, scaling_size(scaling, last).text,
+                        machine ? ", on " : "", machine ? machine : "");
+    outline->headline = g_strdup(scaling->same_hardware && shape_is_good(whole->shape)
+                                     ? "It loses no speed from one to the next."
+                                     : SHAPES[whole->shape].headline);
     outline->tone = shape_tone(whole->shape);
-    tell_allocation(outline, scaling);
+    if (!scaling->same_hardware)
+        tell_allocation(outline, scaling);
     tell_course(outline, scaling);
     tell_caveats(outline, scaling);
 }

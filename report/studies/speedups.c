@@ -121,6 +121,22 @@ static void judge_variant(const Comparison *comparison, guint variant, Test test
     }
 }
 
+/* Not if most of the time lies outside the kernels that both have, as when the main one has been
+ * renamed. A check's kernels are scaled to equal work, and are all that it consists of. */
+static bool kernels_stand_for_job(const Comparison *comparison, guint variant)
+{
+    double shared = 0;
+    for (guint k = 0; k < comparison->kernels->len; k++) {
+        const Result *result = kernel_result(comparison->kernels->pdata[k], variant);
+        if (result && !isnan(result->speedup))
+            shared += result->mean.values[TRAIT_SECONDS];
+    }
+    const bool is_check = trial_is_check(variant_first(comparison_variant(comparison, variant)));
+    return shared >
+           (is_check ? 0
+                     : kernel_result(comparison->whole, variant)->mean.values[TRAIT_SECONDS] / 2);
+}
+
 void comparison_measure_speedups(const Comparison *comparison, const Thresholds *thresholds)
 {
     measure(comparison, comparison->whole, thresholds);
@@ -138,8 +154,9 @@ void comparison_measure_speedups(const Comparison *comparison, const Thresholds 
     };
     for (guint v = 0; v < comparison->variants->len; v++) {
         Standing *standing = &comparison->standings[v];
-        standing->speedup = standing->kernels > 0 ? kernels_speedup(comparison->kernels, v)
-                                                  : kernel_result(comparison->whole, v)->speedup;
+        standing->of_kernels = kernels_stand_for_job(comparison, v);
+        standing->speedup = standing->of_kernels ? kernels_speedup(comparison->kernels, v)
+                                                 : kernel_result(comparison->whole, v)->speedup;
         if (v > 0)
             judge_variant(comparison, v, test);
     }

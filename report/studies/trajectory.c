@@ -74,7 +74,7 @@ static void measure_gains(const Trajectory *trajectory)
     for (guint i = 0; i < trajectory->stages->len; i++) {
         Stage *stage = trajectory_stage(trajectory, i);
         stage->speedup = stage->work / stage_ratio(first, stage, TRAIT_SECONDS);
-        stage->efficiency = stage->speedup / growth(first, stage);
+        stage->efficiency = stage->speedup / (trajectory->same_hardware ? 1 : growth(first, stage));
         stage->gain = i > 0 ? stage->speedup / stage[-1].speedup : NAN;
         stage->bandwidth_factor = i > 0 ? stage_ratio(stage - 1, stage, TRAIT_BANDWIDTH) : NAN;
         stage->locality_factor = stage->gain / stage->bandwidth_factor;
@@ -87,7 +87,7 @@ static guint find_reference(const Trajectory *trajectory, guint index, const Thr
 {
     const double least_step = threshold(thresholds, "scaling.least_step");
     const Stage *stage = trajectory_stage(trajectory, index);
-    while (--index > 0) {
+    while (--index > 0 && !trajectory->same_hardware) {
         const Stage *other = trajectory_stage(trajectory, index);
         if (other->shape != SHAPE_FALLING && growth(other, stage) >= least_step)
             break;
@@ -106,8 +106,7 @@ static bool has_verdict(const Stage *stage, const char *pattern)
     return strcmp(stage->sample.verdict->name, pattern) == 0;
 }
 
-/* Without a ceiling: the cores ask for more than latency could explain, and still get much of it.
- */
+/* Without a ceiling: cores ask for more than latency could explain, and still get half of that. */
 static bool is_at_memory_roof(const Trajectory *trajectory, const Stage *stage,
                               const Thresholds *thresholds)
 {
@@ -115,7 +114,7 @@ static bool is_at_memory_roof(const Trajectory *trajectory, const Stage *stage,
     const double share = bandwidth / stage_value(stage, TRAIT_MEMORY_ROOF);
     if (has_verdict(stage, "memory-bandwidth") || has_verdict(stage, "gpu-memory-bandwidth"))
         return true;
-    if (!isnan(share))
+    if (!isnan(share) || stage->trial->gpus > 0)
         return share >= threshold(thresholds, "scaling.roof_share");
     const Stage *first = trajectory_stage(trajectory, 0);
     const double hungry = threshold(thresholds, "memory-bandwidth.bytes_a_core");
@@ -133,26 +132,46 @@ static double useful_ratio(const Stage *from, const Stage *to)
     return !isnan(working) ? working : !isnan(inflation) ? 1 / inflation : 1;
 }
 
+static double locality_between(const Stage *from, const Stage *to)
+{
+    return to->speedup / from->speedup / stage_ratio(from, to, TRAIT_BANDWIDTH);
+}
+
+/* Of a GPU's three reasons the one that changed most, if it explains the loss. */
+static Shape find_gpu_cause(const Stage *from, const Stage *to, Shape otherwise)
+{
+    const double occupancy = stage_ratio(from, to, TRAIT_OCCUPANCY);
+    const double warps = stage_ratio(from, to, TRAIT_WARP_EFFICIENCY);
+    const double least = fmin(fmin(occupancy, warps), locality_between(from, to));
+    if (!explains(least, to->efficiency / from->efficiency))
+        return otherwise;
+    return least == occupancy ? SHAPE_LOSING_OCCUPANCY
+           : least == warps   ? SHAPE_DIVERGING
+                              : SHAPE_LOSING_LOCALITY;
+}
+
 static Shape find_cause(const Trajectory *trajectory, const Stage *from, const Stage *to,
                         const Thresholds *thresholds)
 {
     const double efficiency = to->efficiency / from->efficiency;
-    const double locality = to->speedup / from->speedup / stage_ratio(from, to, TRAIT_BANDWIDTH);
     const double busy = stage_ratio(from, to, TRAIT_UTILIZATION) * to->trial->cores /
                         from->trial->cores / growth(from, to);
+    const double useful = fmin(busy, 1) * useful_ratio(from, to);
     const bool at_roof = is_at_memory_roof(trajectory, to, thresholds);
     if (has_verdict(to, "serial") && to->concurrency == to->trial->cores)
         return SHAPE_SERIAL;
-    if (explains(fmin(busy, 1) * useful_ratio(from, to), efficiency))
+    if (explains(useful, efficiency))
         return explains(busy, efficiency) && !has_verdict(to, "load-imbalance")
                    ? SHAPE_SERIAL
                    : SHAPE_SYNCHRONIZATION;
-    if (explains(locality, efficiency))
+    if (to->trial->gpus > 0 || to->trial->kernels_only)
+        return find_gpu_cause(from, to, at_roof ? SHAPE_SATURATING : SHAPE_UNEXPLAINED);
+    if (explains(locality_between(from, to), efficiency))
         return SHAPE_LOSING_LOCALITY;
     if (at_roof)
         return SHAPE_SATURATING;
-    return to->sample.verdict->kind == KIND_PARALLEL ||
-                   stage_inflation(from, to) > 1 / pow(efficiency, 0.25)
+    /* With nothing else to blame, a quarter of the loss will do. */
+    return to->sample.verdict->kind == KIND_PARALLEL || explains(useful, sqrt(efficiency))
                ? SHAPE_SYNCHRONIZATION
                : SHAPE_UNEXPLAINED;
 }
@@ -161,16 +180,15 @@ static Shape find_shape(const Trajectory *trajectory, const Stage *stage,
                         const Thresholds *thresholds)
 {
     const Stage *from = trajectory_stage(trajectory, stage->reference);
+    const double efficiency = stage->efficiency / from->efficiency;
     const double noise =
         fmax(threshold(thresholds, "scaling.noise"), fmax(stage->spread, stage[-1].spread) / 2);
     if (stage->gain < 1 - noise)
-        return SHAPE_FALLING;
-    const double efficiency = stage->efficiency / from->efficiency;
-    const double locality =
-        stage->speedup / from->speedup / stage_ratio(from, stage, TRAIT_BANDWIDTH);
-    if (efficiency > 1 + noise && locality > 1 + 2 * noise)
+        return stage->trial->kernels_only ? find_gpu_cause(stage - 1, stage, SHAPE_FALLING)
+                                          : SHAPE_FALLING;
+    if (efficiency > 1 + noise && locality_between(from, stage) > 1 + 2 * noise)
         return SHAPE_GAINING_CACHE;
-    if (efficiency > 1 - noise ||
+    if (trajectory->same_hardware || efficiency > 1 - noise ||
         per_doubling(from, stage, efficiency) >= threshold(thresholds, "scaling.ideal"))
         return SHAPE_IDEAL;
     return find_cause(trajectory, from, stage, thresholds);
@@ -231,5 +249,10 @@ void trajectory_judge(Trajectory *trajectory, bool weak, const Thresholds *thres
         stage->shape = find_shape(trajectory, stage, thresholds);
     }
     trajectory->shape = costliest_shape(trajectory);
+    /* Such a trajectory has a good slope, but is low from its first point on. */
+    if (shape_is_good(trajectory->shape) &&
+        stage_value(trajectory_last(trajectory), TRAIT_WARP_EFFICIENCY) <
+            threshold(thresholds, "scaling.warp_efficiency"))
+        trajectory->shape = SHAPE_DIVERGING;
     recommend(trajectory, thresholds);
 }

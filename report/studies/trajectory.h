@@ -11,6 +11,8 @@ typedef enum {
     SHAPE_GAINING_CACHE,
     SHAPE_SATURATING,
     SHAPE_LOSING_LOCALITY,
+    SHAPE_LOSING_OCCUPANCY,
+    SHAPE_DIVERGING, /* poor warp efficiency */
     SHAPE_SYNCHRONIZATION,
     SHAPE_SERIAL,
     SHAPE_UNEXPLAINED,
@@ -46,6 +48,9 @@ typedef struct {
 typedef struct {
     const char *name; /* of a kernel; NULL for the whole workload */
     GArray *stages;   /* Stage: at least two, by concurrency */
+
+    /* The hardware stays the same and the problem changes, so no gain is due. */
+    bool same_hardware;
 
     /* trajectory_judge() sets the rest. */
     Mode mode;

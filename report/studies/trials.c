@@ -84,10 +84,13 @@ static Trial *add_part(Trials *trials, const Summary *summary, const Part *part,
         .command = trials_keep(trials, step ? step->command : NULL),
         .origin = trials_keep(trials, summary->origin),
         .folder = trials_keep(trials, folder),
+        .position = trials->list->len + 1,
         .start = summary->start,
         .nodes = part->nodes,
         .cores = part->cores,
         .tasks = part->tasks,
+        .gpus = part_runs_on_gpus(part) ? part->gpus : 0,
+        .kernels_only = part->kernels_only,
         .domain_cores = part->machine ? machine_domain_cores(part->machine) : 0,
         .state = g_array_new(FALSE, FALSE, sizeof(Fact)),
         .whole = sample_of(part, NULL),
@@ -98,7 +101,8 @@ static Trial *add_part(Trials *trials, const Summary *summary, const Part *part,
         const Fact kept = {trials_keep(trials, fact->name), trials_keep(trials, fact->value)};
         g_array_append_val(trial->state, kept);
     }
-    trial->machine = find_machine(trials, trial, part->machine);
+    trial->machine =
+        find_machine(trials, trial, trial->gpus && part->gpu ? part->gpu : part->machine);
     g_ptr_array_add(trials->list, trial);
     return trial;
 }

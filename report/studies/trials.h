@@ -2,7 +2,6 @@
 /* The runs that a study is made of, gathered from whatever a user names. */
 #pragma once
 
-#include "report/analysis/analyzer.h"
 #include "report/studies/sample.h"
 
 /* One run. Strings are NULL where not known, and equal strings are the same pointer. */
@@ -12,10 +11,13 @@ typedef struct {
     const char *origin;
     const char *folder;  /* in which its file was given; NULL for a job from a store */
     const char *machine; /* its node type, or else what tells its hardware from others */
+    guint position;      /* among those named, from 1 */
     double start;
     int nodes, cores, tasks;
-    int domain_cores; /* in a NUMA domain; 0 if not known */
-    GArray *state;    /* Fact, by name */
+    int gpus;          /* that do the work */
+    bool kernels_only; /* a profile of GPU kernels, whose cores mean nothing */
+    int domain_cores;  /* in a NUMA domain; 0 if not known */
+    GArray *state;     /* Fact, by name */
     Sample whole;
     GArray *kernels; /* Sample */
 } Trial;
@@ -41,9 +43,15 @@ void trials_add(Trials *trials, const Summary *summary, const char *folder);
 
 /* Adds what the operands name, and then the user's jobs with each of the labels. Both lists end
  * with NULL or are NULL. Foreign files that cannot be read are left out; an unknown job or label
- * is an error. */
-bool trials_gather(Trials *trials, Analyzer *analyzer, const char *const *operands,
-                   const char *const *labels, GError **error);
+ * is an error. config and machine are as for analyzer_new(). */
+bool trials_gather(Trials *trials, const Config *config, const char *machine,
+                   const char *const *operands, const char *const *labels, GError **error);
+
+/* Whether it is a run of "nperf machine check". */
+static inline bool trial_is_check(const Trial *trial)
+{
+    return g_strcmp0(trial->origin, "check") == 0;
+}
 
 /* The value of a fact of its state; or NULL. */
 const char *trial_fact(const Trial *trial, const char *name);

@@ -6,11 +6,12 @@
 #include <string.h>
 
 enum {
-    MAX_QUALIFIER = 24 /* bytes that may be added to a name to make it unique */
+    MAX_QUALIFIER = 24, /* bytes that may be added to a name to make it unique */
+    COUNTING_GAPS = 10, /* numbers that may be missing among those of repeats */
 };
 
 /* "-02", "_run3" or "trial1" at the end; or all of the name that Caliper makes up for a file. */
-static const char REPEAT_NUMBER[] = "([-_./ ]r?|[-_./ ]?(run|rep|repeat|trial)[-_]?)\\d{1,3}$"
+static const char REPEAT_NUMBER[] = "(?:[-_./ ]r?|[-_./ ]?(?:run|rep|repeat|trial)[-_]?)(\\d{1,9})$"
                                     "|^\\d{6}-\\d{6}_\\d+_\\w+$";
 
 /* Facts that differ from run to run of the same thing. */
@@ -18,10 +19,24 @@ static const char PASSING_FACT[] =
     "^(name|memory)$|(time|date|merit|dir|directory|hostlist|hosts?name|job_?id|seed|trial)$"
     "|(^|[._])([pu]id|fom)$";
 
+/* Names that differ only in a number at their end. */
+typedef struct {
+    char *stem;
+    guint64 count, least, greatest;
+} Family;
+
 typedef struct {
     GRegex *repeat_number, *passing_fact;
-    GHashTable *passing; /* what the second says of each name seen */
+    GHashTable *passing;  /* what the second says of each name seen */
+    GHashTable *families; /* by stem */
+    GHashTable *members;  /* each name and folder of a trial to its Family */
 } Sorter;
+
+static void family_free(void *family)
+{
+    g_free(((Family *)family)->stem);
+    g_free(family);
+}
 
 static void variant_free(void *data)
 {
@@ -31,9 +46,36 @@ static void variant_free(void *data)
     g_free(variant);
 }
 
-static char *without_repeat(const Sorter *sorter, const char *name)
+static void add_member(const Sorter *sorter, const char *name)
 {
-    return g_regex_replace_literal(sorter->repeat_number, name ? name : "", -1, 0, "", 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start;
+    if (!name || g_hash_table_contains(sorter->members, name) ||
+        !g_regex_match(sorter->repeat_number, name, 0, &match))
+        return;
+    g_match_info_fetch_pos(match, 0, &start, NULL);
+    g_autofree char *stem = g_strndup(name, (gsize)start);
+    g_autofree char *digits = g_match_info_fetch(match, 1);
+    const guint64 number = digits ? g_ascii_strtoull(digits, NULL, 10) : 0;
+    Family *family = g_hash_table_lookup(sorter->families, stem);
+    if (!family) {
+        family = g_new(Family, 1);
+        *family = (Family){g_steal_pointer(&stem), 0, number, number};
+        g_hash_table_insert(sorter->families, family->stem, family);
+    }
+    family->count++;
+    family->least = MIN(family->least, number);
+    family->greatest = MAX(family->greatest, number);
+    g_hash_table_insert(sorter->members, (char *)name, family);
+}
+
+/* Numbers that lie close together count repeats, while "n-256" and "n-512" are sizes. */
+static const char *without_repeat(const Sorter *sorter, const char *name)
+{
+    const Family *family = g_hash_table_lookup(sorter->members, name);
+    if (family && family->greatest - family->least <= 2 * family->count + COUNTING_GAPS)
+        return family->stem;
+    return name ? name : "";
 }
 
 static bool is_passing(const Sorter *sorter, const char *fact)
@@ -51,11 +93,11 @@ static bool is_passing(const Sorter *sorter, const char *fact)
 static char *repeat_key(const Sorter *sorter, const Trial *trial)
 {
     GString *key = g_string_new(NULL);
-    g_autofree char *name = without_repeat(sorter, trial->name);
-    g_autofree char *folder = without_repeat(sorter, trial->folder);
-    const bool is_check = g_strcmp0(trial->origin, "check") == 0;
-    g_string_printf(key, "%d %d %d %p %p\n", trial->nodes, trial->cores, trial->tasks, trial->label,
-                    is_check ? trial_fact(trial, "name") : NULL);
+    const char *name = without_repeat(sorter, trial->name);
+    const char *folder = without_repeat(sorter, trial->folder);
+    g_string_printf(key, "%d %d %d %d %p %p\n", trial->gpus, trial->nodes, trial->cores,
+                    trial->tasks, trial->label,
+                    trial_is_check(trial) ? trial_fact(trial, "name") : NULL);
     if (!trial->label)
         g_string_append_printf(key, "%s\n%s\n%p", name, folder,
                                trial->folder ? NULL : trial->command);
@@ -151,7 +193,7 @@ static char *plain_name(const Sorter *sorter, const Variant *variant)
         return g_strdup(first->label);
     for (guint i = 1; i < variant->trials->len; i++) {
         if (((const Trial *)variant->trials->pdata[i])->name != first->name)
-            return without_repeat(sorter, first->name);
+            return g_strdup(without_repeat(sorter, first->name));
     }
     return g_strdup(first->name ? first->name : "");
 }
@@ -244,7 +286,15 @@ GPtrArray *variants_find(const Trials *trials)
     g_autoptr(GRegex) number = g_regex_new(REPEAT_NUMBER, G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GRegex) fact = g_regex_new(PASSING_FACT, G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GHashTable) passing = g_hash_table_new(NULL, NULL);
-    const Sorter sorter = {number, fact, passing};
+    g_autoptr(GHashTable) families =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, family_free);
+    g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+    const Sorter sorter = {number, fact, passing, families, members};
+    for (guint i = 0; i < trials->list->len; i++) {
+        const Trial *trial = trials->list->pdata[i];
+        add_member(&sorter, trial->name);
+        add_member(&sorter, trial->folder);
+    }
     GPtrArray *variants = group(&sorter, trials->list, keys[0]);
     for (size_t k = 1; k < G_N_ELEMENTS(keys) && variants->len == 1; k++) {
         g_ptr_array_unref(variants);
