@@ -137,7 +137,7 @@ SCRIPTS = $(filter %.sh %.bash %.bats .ci/run,$(FILES))
 lint:
 	@echo $(C_FILES) | xargs -r clang-format --dry-run -Werror
 	@echo $(SCRIPTS) | xargs -r shellcheck -x
-	@echo $(filter %.c,$(C_FILES)) | xargs -r -n 1 | xargs -r -P "$$(nproc)" -I FILE \
+	@echo $(filter-out $(UNCOMPILABLE),$(filter %.c,$(C_FILES))) | xargs -r -n 1 | xargs -r -P "$$(nproc)" -I FILE \
 		clang-tidy --quiet FILE -- $(PROJECT_CFLAGS) $(LINT_CFLAGS) -fno-caret-diagnostics
 
 format:

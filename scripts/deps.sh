@@ -82,6 +82,15 @@ restore_services() {
     done
 }
 
+install_packages() {
+    echo "Installing $*"
+    earlier_links=$(boot_links)
+    forbid_services
+    trap 'restore_services "$earlier_links"' EXIT
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
 add_optional_packages
 mapfile -t wanted < <(for goal in "${@:-test}"; do packages_of "$goal"; done | xargs -n 1 | sort -u)
 if ! command -v apt-get >/dev/null; then
@@ -93,12 +102,7 @@ missing=()
 for package in "${wanted[@]}"; do
     is_installed "$package" || missing+=("$package")
 done
-[ ${#missing[@]} -gt 0 ] || exit 0
+[ ${#missing[@]} = 0 ] || install_packages "${missing[@]}"
 
-echo "Installing ${missing[*]}"
-earlier_links=$(boot_links)
-forbid_services
-trap 'restore_services "$earlier_links"' EXIT
-as_root apt-get update -qq
-as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    "${missing[@]}"
+# Whoever lints or tests everything needs NVIDIA's header too.
+[[ " ${wanted[*]} " != *" clang-tidy "* ]] || "$(dirname "$0")/nvml-header.sh" "${BUILD:-}"

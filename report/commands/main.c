@@ -7,16 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak run_command
-#pragma weak report_command
-#pragma weak list_command
-#pragma weak cluster_command
-#pragma weak scaling_command
-#pragma weak compare_command
-#pragma weak import_command
-#pragma weak prune_command
-#pragma weak machine_command
-#pragma weak doctor_command
 static const Command *const commands[] = {
     &run_command,     &report_command, &list_command,  &cluster_command, &scaling_command,
     &compare_command, &import_command, &prune_command, &machine_command, &doctor_command,
@@ -34,17 +24,15 @@ static void print_usage(FILE *stream)
     fputs("Usage: nperf COMMAND [OPTION...]\n\n"
           "Says what limited a job and what to change. To measure one: sbatch --nperf job.sh\n\n",
           stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i])
-            fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'nperf COMMAND --help' gives its options and examples.\n", stream);
 }
 
 static const Command *find_command(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i] && strcmp(name, commands[i]->name) == 0)
+        if (strcmp(name, commands[i]->name) == 0)
             return commands[i];
     }
     return NULL;

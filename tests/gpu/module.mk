@@ -2,6 +2,7 @@
 NVML_HEADER ?= $(firstword $(wildcard $(BUILD)/nvml/nvml.h /usr/local/cuda/include/nvml.h))
 NVML_CFLAGS = $(addprefix -isystem ,$(dir $(NVML_HEADER))) -Wno-deprecated-declarations
 LINT_CFLAGS += $(NVML_CFLAGS)
+UNCOMPILABLE += $(if $(NVML_HEADER),,$(wildcard tests/gpu/*.c))
 TEST_PROGRAMS += $(if $(NVML_HEADER),$(BUILD)/tests/nvml/libnvidia-ml.so.1)
 $(BUILD)/obj/tests/gpu/%.o: MODULE_CFLAGS = $(NVML_CFLAGS)
 

@@ -40,4 +40,8 @@ show two-nodes '--nodes=2' 'srun workload sleep 3'
 
 echo
 user_nperf list
-printf '\nThe pages are in %s; begin with stream.html.\n' "$PAGES"
+echo
+user_nperf cluster
+user_nperf cluster -o pages/ >/dev/null
+cp -r "$CLUSTER_DIR/work/pages" "$PAGES/cluster"
+printf '\nThe pages are in %s: begin with stream.html, and end with cluster/index.html.\n' "$PAGES"
