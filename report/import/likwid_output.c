@@ -19,7 +19,7 @@ enum {
 /* The line before a table that says what it is about, in the spellings of LIKWID 3 to 5. */
 static const char heading_pattern[] =
     "(?J)^(?:"
-    "\"?TABLE\"?[,;\\t]\"?(?:Region (?<region>.*?)\"?[,;\\t]\"?)?Group (?<group>\\d{1,6}) "
+    "\"?TABLE\"?[,;\\t]+\"?(?:Region (?<region>.*?)\"?[,;\\t]+\"?)?Group (?<group>\\d{1,6}) "
     "(?:Raw|Metric)\"?"
     "[,;\\t].*?[,;\\t]\"?(?<rows>\\d{1,6})\"?[,;\\t\"]*"
     "|(?:Region (?<region>.*), )?Group (?<group>\\d{1,6}): (?:Region (?<region>.*)|\\S*)"
@@ -47,6 +47,7 @@ typedef struct {
     Input *input;
     GRegex *heading_regex;
     GPtrArray *fields;
+    GArray *spacers; /* unsigned: the table's columns without a title */
     GPtrArray *runs;
     GHashTable *seen; /* the groups and regions of the last run */
     LikwidRun banner;
@@ -145,17 +146,20 @@ static bool parse_thread(char *title, LikwidThread *thread)
            parse_index(cpu + 1, RECORD_MAX_CPUS, &thread->cpu);
 }
 
-/* NULL for a table of statistics or of GPUs. */
-static GArray *parse_threads(const GPtrArray *fields, unsigned first)
+/* Finds none in a table of statistics or of GPUs. */
+static bool parse_threads(const Parser *parser, unsigned first, GArray *threads, GError **error)
 {
-    g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(LikwidThread));
-    for (unsigned i = first; i < fields->len; i++) {
+    const char *stranger = NULL;
+    for (unsigned i = first; i < parser->fields->len; i++) {
         LikwidThread thread;
-        if (!parse_thread(fields->pdata[i], &thread))
-            return NULL;
-        g_array_append_val(threads, thread);
+        if (parse_thread(parser->fields->pdata[i], &thread))
+            g_array_append_val(threads, thread);
+        else
+            stranger = parser->fields->pdata[i];
     }
-    return threads->len > 0 ? g_steal_pointer(&threads) : NULL;
+    return !stranger || threads->len == 0 ||
+           input_fail(parser->input, error, "the column '%.40s' is no CPU from 0 to %d", stranger,
+                      RECORD_MAX_CPUS - 1);
 }
 
 /* A run ends where a program has run again, or where its results begin to repeat. */
@@ -204,6 +208,29 @@ static void split_row(Parser *parser, char *line, char separator)
     split_fields(line + (separator == '|' && *line == '|'), separator, parser->fields);
 }
 
+/* Empty columns come from editing in a spreadsheet. */
+static void find_spacers(Parser *parser)
+{
+    g_array_set_size(parser->spacers, 0);
+    for (unsigned i = 0; i < parser->fields->len; i++) {
+        if (!*(const char *)parser->fields->pdata[i])
+            g_array_append_val(parser->spacers, i);
+    }
+}
+
+static void drop_spacers(Parser *parser)
+{
+    GPtrArray *fields = parser->fields;
+    int kept = 0;
+    for (unsigned i = 0, next = 0; i < fields->len; i++) {
+        if (next < parser->spacers->len && g_array_index(parser->spacers, unsigned, next) == i)
+            next++;
+        else
+            fields->pdata[kept++] = fields->pdata[i];
+    }
+    g_ptr_array_set_size(fields, kept);
+}
+
 typedef enum {
     TABLE_REGION,
     TABLE_EVENTS,
@@ -216,10 +243,14 @@ static bool start_table(Parser *parser, char *line, TableKind kind, char separat
     if (!end_table(parser, error))
         return false;
     split_row(parser, line, separator);
+    find_spacers(parser);
+    drop_spacers(parser);
     const GPtrArray *fields = parser->fields;
     const unsigned names = fields->len > 1 && begins_with(fields->pdata[1], "Counter") ? 2 : 1;
-    g_autoptr(GArray) threads = parse_threads(fields, names);
-    if (!threads || (kind == TABLE_METRICS && !parser->block))
+    g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(LikwidThread));
+    if (!parse_threads(parser, names, threads, error))
+        return false;
+    if (threads->len == 0 || (kind == TABLE_METRICS && !parser->block))
         return true;
     if (kind == TABLE_REGION ||
         (kind == TABLE_EVENTS && (!parser->block || parser->block->events->len > 0)))
@@ -265,6 +296,7 @@ static bool read_row(Parser *parser, char *line, GError **error)
     const bool cut = drawn ? !g_str_has_suffix(line, "|")
                            : parser->input->unended && table->rows == parser->block->events;
     split_row(parser, line, table->separator);
+    drop_spacers(parser);
     const unsigned count = parser->block->threads->len;
     char **fields = (char **)parser->fields->pdata;
     if (cut || parser->fields->len < count + table->names)
@@ -396,7 +428,7 @@ static bool finish_block(LikwidBlock *block, const char *path, GError **error)
 static bool read_lines(Parser *parser, GError **error)
 {
     for (char *line; (line = input_next_line(parser->input));) {
-        if (!read_line(parser, g_strstrip(line), error))
+        if (!read_line(parser, g_strstrip(line + strspn(line, ",;")), error))
             return false;
     }
     if (!end_table(parser, error))
@@ -416,10 +448,11 @@ GPtrArray *likwid_parse(Input *input, GError **error)
 {
     g_autoptr(GRegex) regex = g_regex_new(heading_pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
+    g_autoptr(GArray) spacers = g_array_new(FALSE, FALSE, sizeof(unsigned));
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Parser parser = {
-        input, regex, fields, runs, seen, .banner.clock = NAN, .rules_after_banner = -1};
+        input, regex, fields, spacers, runs, seen, .banner.clock = NAN, .rules_after_banner = -1};
     const bool done = read_lines(&parser, error);
     g_free(parser.heading.region);
     return done ? g_steal_pointer(&runs) : NULL;

@@ -189,6 +189,19 @@ static void test_damage(void)
     assert_refused(scratch_file("a", BANNER "killed\n"), "*found no*");
 }
 
+static void test_added_columns(void)
+{
+    for (int place = 0; place < 4; place++) {
+        g_autofree char *pattern = g_strdup_printf("^((?:[^,\\n]*,){%d})(?=.)", place);
+        g_autoptr(GRegex) before = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+        g_autofree char *spaced = g_regex_replace(before, cache_run, -1, 0, "\\1,", 0, NULL);
+        g_autoptr(GPtrArray) job = import_text(spaced);
+        assert_near(step_value(job->pdata[0], METRIC_L3_BANDWIDTH), 19.2e9);
+    }
+    assert_refused(scratch_file("a", replaced(cache_run, "HWThread 5,", "HWThread 5,Notes")),
+                   "*line 2: the column 'Notes' is no CPU*");
+}
+
 /* Writes a row as likwid-mpirun's table, its CSV, or that CSV after a spreadsheet. */
 static void add_row(GString *text, int dialect, const char *cells)
 {
@@ -265,6 +278,7 @@ int main(int argc, char **argv)
     g_test_add_func("/likwid/regions", test_regions);
     g_test_add_func("/likwid/region-around-program", test_region_around_program);
     g_test_add_func("/likwid/damage", test_damage);
+    g_test_add_func("/likwid/added-columns", test_added_columns);
     g_test_add_func("/likwid/random-runs", test_random_runs);
     g_test_add_func("/likwid/mutations", test_mutations);
     g_test_add_func("/input/fields", test_fields);
