@@ -55,21 +55,41 @@ void parse_lustre_stats(const char *text, double totals[MAX_TOTALS])
     }
 }
 
-/* Mounts that share a superblock each repeat its line. */
-void parse_nfs_bytes(const char *text, double totals[MAX_TOTALS])
+/* From "ID PARENT DEVICE ROOT POINT ...": the device of each mount point, the topmost one's. */
+static GHashTable *index_devices(const char *mountinfo)
 {
-    static const char key[] = "\n\tbytes:";
+    GHashTable *devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) lines = g_strsplit(mountinfo, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) words = strstr(*line, " - nfs") ? g_strsplit(*line, " ", 6) : NULL;
+        if (words && g_strv_length(words) == 6)
+            g_hash_table_insert(devices, g_strdup(words[4]), g_strdup(words[2]));
+    }
+    return devices;
+}
+
+/* Mounts of one device each repeat its counters, which may move on from one to the next. */
+void parse_nfs_bytes(const char *text, const char *mountinfo, double totals[MAX_TOTALS])
+{
+    static const char heading[] = " mounted on ", key[] = "\tbytes:";
     enum {
         SERVER_READ = 4,
         SERVER_WRITTEN = 5
     };
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) devices = index_devices(mountinfo);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    char *device = NULL;
     totals[0] = totals[1] = 0;
-    while ((text = strstr(text, key))) {
-        text += strlen(key);
-        if (g_hash_table_add(seen, g_strndup(text, strcspn(text, "\n")))) {
-            totals[0] += nth_number(text, SERVER_READ);
-            totals[1] += nth_number(text, SERVER_WRITTEN);
+    for (char **line = lines; *line; line++) {
+        char *point = strstr(*line, heading);
+        if (point) {
+            point += strlen(heading);
+            device = g_hash_table_lookup(devices, strsep(&point, " "));
+        } else if (g_str_has_prefix(*line, key) && (!device || g_hash_table_add(seen, device))) {
+            /* What was unmounted between the two files may or may not be a repeat. */
+            totals[0] += device ? nth_number(*line + strlen(key), SERVER_READ) : NAN;
+            totals[1] += device ? nth_number(*line + strlen(key), SERVER_WRITTEN) : NAN;
         }
     }
 }

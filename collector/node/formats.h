@@ -18,8 +18,9 @@ void parse_infiniband_counter(const char *text, double totals[MAX_TOTALS]);
 /* A Lustre client's llite stats: bytes read, bytes written, metadata operations. */
 void parse_lustre_stats(const char *text, double totals[MAX_TOTALS]);
 
-/* /proc/self/mountstats: bytes read from and written to NFS servers. */
-void parse_nfs_bytes(const char *text, double totals[MAX_TOTALS]);
+/* /proc/self/mountstats: bytes read from and written to NFS servers. The text of
+ * /proc/self/mountinfo tells which mounts are of one file system. */
+void parse_nfs_bytes(const char *text, const char *mountinfo, double totals[MAX_TOTALS]);
 
 /* /proc/net/rpc/nfs: calls that move no file data. */
 void parse_nfs_metadata(const char *text, double totals[MAX_TOTALS]);

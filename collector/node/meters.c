@@ -13,15 +13,15 @@
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glob_t, globfree)
 
 typedef struct {
-    ParseTotals parse;
-    double unit; /* of its counters, in base units */
+    ParseTotals parse; /* NULL for NFS_BYTES, which needs a second file */
+    double unit;       /* of its counters, in base units */
     int count;
     Metric metrics[MAX_TOTALS];
 } Kind;
 
 static const Kind LUSTRE = {
     parse_lustre_stats, 1, 3, {METRIC_FS_READ, METRIC_FS_WRITE, METRIC_FS_METADATA}};
-static const Kind NFS_BYTES = {parse_nfs_bytes, 1, 2, {METRIC_FS_READ, METRIC_FS_WRITE}};
+static const Kind NFS_BYTES = {NULL, 1, 2, {METRIC_FS_READ, METRIC_FS_WRITE}};
 static const Kind NFS_METADATA = {parse_nfs_metadata, 1, 1, {METRIC_FS_METADATA}};
 static const Kind INFINIBAND_IN = {parse_infiniband_counter, 4, 1, {METRIC_INFINIBAND_IN}};
 static const Kind INFINIBAND_OUT = {parse_infiniband_counter, 4, 1, {METRIC_INFINIBAND_OUT}};
@@ -192,6 +192,17 @@ static bool read_text(const Meter *meter, GString *text)
     return length >= 0;
 }
 
+static void parse_text(const Meter *meter, const char *text, double totals[MAX_TOTALS])
+{
+    if (meter->kind->parse) {
+        meter->kind->parse(text, totals);
+        return;
+    }
+    g_autofree char *folder = g_path_get_dirname(meter->path);
+    g_autofree char *mountinfo = read_attribute(folder, "mountinfo");
+    parse_nfs_bytes(text, mountinfo, totals);
+}
+
 void meters_read(Meters *meters, double growth[METRIC_COUNT])
 {
     bool begun[METRIC_COUNT] = {0};
@@ -201,7 +212,7 @@ void meters_read(Meters *meters, double growth[METRIC_COUNT])
         Meter *meter = &g_array_index(meters->all, Meter, m);
         double totals[MAX_TOTALS] = {NAN, NAN, NAN};
         if (read_text(meter, meters->text))
-            meter->kind->parse(meters->text->str, totals);
+            parse_text(meter, meters->text->str, totals);
         for (int i = 0; i < meter->kind->count; i++) {
             const Metric metric = meter->kind->metrics[i];
             const double change = totals[i] - meter->totals[i];

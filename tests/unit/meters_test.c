@@ -64,13 +64,18 @@ static void test_nfs(void)
     g_autoptr(GString) mounts = g_string_new(mount);
     for (int i = 0; i < 1000; i++)
         g_string_append(mounts, "device proc mounted on /proc with fstype proc\n");
-    g_string_append(mounts, mount);
+    /* The same file system, a moment later. */
+    g_string_append(mounts, "device s:/home/a mounted on /a\\040b with fstype nfs4 statvers=1.1\n"
+                            "\tbytes:\t9100 8000 0 0 800 600 1 1 \n");
     g_string_append(mounts,
                     "device t:/w mounted on /w with fstype nfs\n\tbytes:\t1 1 0 0 5 6 1 1\n");
     put("nfs", "proc/self/mountstats", "device proc mounted on /proc with fstype proc\n");
     put("nfs", "proc/net/rpc/nfs", "net 0 0 0 0\nrpc 0 0 0\n");
     g_autoptr(Meters) meters = open_tree("nfs");
     put("nfs", "proc/self/mountstats", mounts->str);
+    put("nfs", "proc/self/mountinfo",
+        "30 1 0:50 / /home rw shared:1 - nfs4 s:/home rw\n31 1 0:5 / /proc rw - proc proc rw\n"
+        "32 1 0:50 /a /a\\040b rw - nfs4 s:/home/a rw\n33 1 0:51 / /w rw - nfs t:/w rw\n");
     put("nfs", "proc/net/rpc/nfs",
         "net 0 0 0 0\nrpc 99 0 99\n"
         "proc3 22 1 10 0 20 0 0 500 600 0 0 0 0 0 0 0 0 0 0 0 0 0 70\nproc4 6 1 100 200 30 4 5\n");
