@@ -138,7 +138,7 @@ static int run(const Invocation *invocation, GError **error)
 const Command import_command = {
     .name = "import",
     .operands = "PATH...",
-    .summary = "Bring LIKWID, ClusterCockpit or Caliper data into the store",
+    .summary = "Store data of LIKWID, ClusterCockpit, Caliper or ncu",
     .examples = "  nperf import --machine icelake-8360y run-MEM_DP.txt run-L2.txt\n"
                 "  nperf import /var/lib/cc-backend/job-archive\n"
                 "  nperf import --label gcc-O3 profiles/\n",

@@ -12,9 +12,9 @@
 /* Two runs of one program differ by less than this factor in their time and their instructions. */
 #define SIMILAR 1.25
 
-static const char group_name_pattern[] =
-    "(?<![[:alnum:]])(MEM[12]?|FLOPS|HBM|L[23](CACHE)?|TMA|BRANCH|DATA|DIVIDE|ENERGY|NUMA|CLOCK)"
-    "(_?(DP|SP|AVX))?(?![[:alnum:]])";
+static const char group_name_pattern[] = "(?<![[:alnum:]])(MEM([12]|READ|WRITE)?|FLOPS|HBM|L[23]("
+                                         "CACHE)?|TMA|BRANCH|DATA|DIVIDE|ENERGY|NUMA|CLOCK)"
+                                         "(_?(DP|SP|AVX))?(?![[:alnum:]])";
 
 /* What one file holds. */
 typedef struct {

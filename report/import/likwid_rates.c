@@ -17,6 +17,9 @@
 /* The factor by which LIKWID's printed figures may exceed the same ones from its counts. */
 #define ROUNDING 1.001
 
+/* LIKWID's memory bandwidth is a multiple of what was counted from this factor on. */
+#define LEAST_MULTIPLE 1.9
+
 struct likwid_formulas {
     GPtrArray *sets;
     GHashTable *known; /* a processor and its events, as text, to Formula */
@@ -48,6 +51,8 @@ static const struct {
     {"Memory bandwidth [MByte/s]", METRIC_MEMORY_BANDWIDTH, 1e6, 0},
     {"Memory BW [MBytes/s]", METRIC_MEMORY_BANDWIDTH, 1e6, 0},
     {"L2 bandwidth [MBytes/s]", METRIC_L2_BANDWIDTH, 1e6, 0},
+    {"L1<->L2 bandwidth [MBytes/s]", METRIC_L2_BANDWIDTH, 1e6, 0},
+    {"L2<->L3 bandwidth [MBytes/s]", METRIC_L3_BANDWIDTH, 1e6, 0},
     {"L3 bandwidth [MBytes/s]", METRIC_L3_BANDWIDTH, 1e6, 0},
     {"Power [W]", METRIC_POWER_PACKAGE, 1, 0},
     {"Power PKG [W]", METRIC_POWER_PACKAGE, 1, 0},
@@ -232,6 +237,39 @@ static int counted_channels(const LikwidBlock *block, const EventSet *set, Readi
     return readings_channels(set, readings, block->events->len);
 }
 
+/* On Zen 2, LIKWID counts two channels and multiplies them by what the node's NUMA mode implies.
+ * The file does not name that mode, so only LIKWID's figure tells the factor. Returns it, or 1. */
+static double extrapolate(LikwidRates *rates, const LikwidBlock *block)
+{
+    double *ours = rates->values[METRIC_MEMORY_BANDWIDTH];
+    const double *megabytes = likwid_find_row(block->derived, "Memory bandwidth [MBytes/s]");
+    const double factor = megabytes ? megabytes[0] * 1e6 / ours[0] : NAN;
+    rates->extrapolated = isfinite(factor) && factor > LEAST_MULTIPLE;
+    for (unsigned t = 0; rates->extrapolated && t < block->threads->len; t++)
+        ours[t] *= factor;
+    return rates->extrapolated ? factor : 1;
+}
+
+/* A newer processor can have more channels than the event set that fits its events, so a file that
+ * has all of the set's is not held against a node type's number. */
+static void describe_channels(LikwidRates *rates, const LikwidBlock *block, const Formula *formula,
+                              Reading *readings)
+{
+    const int counted = counted_channels(block, formula->set, readings);
+    if (counted == 0 || counted >= formula->set->channels)
+        return;
+    const double covered = round(counted * extrapolate(rates, block));
+    if (covered >= formula->set->channels)
+        return;
+    GString *names = g_string_new(NULL);
+    for (unsigned i = 0; i < block->events->len; i++) {
+        if (formula->weights[METRIC_MEMORY_BANDWIDTH][i] != 0)
+            g_string_append_printf(names, "%s%s", names->len ? " " : "", event_row(block, i)->name);
+    }
+    rates->channels = (int)covered;
+    rates->channel_events = g_string_free(names, FALSE);
+}
+
 /* The rate is in cycles of the nominal clock, which likwid-mpirun does not print. LIKWID's "Clock"
  * gives the same time from the core's own cycles. */
 static void convert_unhalted(LikwidRates *rates, const LikwidRun *run, const LikwidBlock *block)
@@ -291,7 +329,7 @@ LikwidRates *likwid_rates_new(LikwidFormulas *formulas, const LikwidRun *run, Li
     }
     rates->precisions = counted_precisions(block, formula->weights[METRIC_FLOP_RATE]);
     if (formula->weights[METRIC_MEMORY_BANDWIDTH])
-        rates->channels = counted_channels(block, formula->set, readings);
+        describe_channels(rates, block, formula, readings);
     convert_unhalted(rates, run, block);
     add_reported(rates, block);
     return rates;
@@ -302,5 +340,6 @@ void likwid_rates_free(LikwidRates *rates)
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         g_free(rates->values[metric]);
     g_free(rates->dropped);
+    g_free(rates->channel_events);
     g_free(rates);
 }

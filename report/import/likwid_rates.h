@@ -17,7 +17,9 @@ typedef struct {
     double *values[METRIC_COUNT];
     unsigned *dropped;     /* impossible counts, by thread */
     Precisions precisions; /* of the flops counted */
-    int channels;          /* as in FACT_COUNTED_CHANNELS; 0 if unknown */
+    int channels;          /* as in FACT_COUNTED_CHANNELS; 0 if all, or unknown */
+    char *channel_events;  /* with channels: the names of their events, between blanks */
+    bool extrapolated;     /* the memory bandwidth is LIKWID's, from some channels to more */
 } LikwidRates;
 
 /* The event sets, and what was worked out for the groups seen so far. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define FACT_PRECISIONS "counters.precisions"
+#define FACT_CHANNEL_EVENTS "counters.channel_events"
 #define NOTE_PRECISION FACT_NOTE "precision"
 
 /* With more of the CPUs' counts lost, the others cannot stand in for them. */
@@ -232,16 +233,30 @@ static Precisions precisions_of(const Record *record)
     return precisions;
 }
 
+/* In a short region some channels may count nothing, so the longest one tells. */
+static void describe_channels(Record *record, const Region *regions, unsigned count)
+{
+    const Region *longest = regions;
+    for (const Region *region = regions; region < regions + count; region++)
+        longest = region->seconds > longest->seconds ? region : longest;
+    const LikwidRates *rates = longest->slice->rates;
+    if (rates->channels > 0) {
+        record_set_number(record, FACT_COUNTED_CHANNELS, rates->channels);
+        record_set_fact(record, FACT_CHANNEL_EVENTS, rates->channel_events);
+    }
+    if (rates->extrapolated)
+        record_set_fact(record, FACT_NOTE "channels",
+                        "The memory bandwidth is LIKWID's estimate from some of the channels.");
+}
+
 /* Sets the facts that follow from the slices, and returns their CPUs. */
 static Bitmap *describe_step(Record *record, const GArray *slices)
 {
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     Bitmap *cpus = hwloc_bitmap_alloc();
     unsigned dropped = 0;
-    int channels = 0;
     for (unsigned s = 0; s < slices->len; s++) {
         const LikwidSlice *slice = &g_array_index(slices, LikwidSlice, s);
-        channels = MAX(channels, slice->rates->channels);
         for (unsigned i = 0; i < slice->threads->len; i++) {
             const unsigned number = thread_of(slice, i);
             const LikwidThread *thread =
@@ -256,8 +271,6 @@ static Bitmap *describe_step(Record *record, const GArray *slices)
     record_set_number(record, FACT_STEP_CPUS_PER_TASK,
                       MAX(1, (unsigned)hwloc_bitmap_weight(cpus) / g_hash_table_size(ranks)));
     set_precisions(record, g_array_index(slices, LikwidSlice, 0).rates->precisions);
-    if (channels > 0)
-        record_set_number(record, FACT_COUNTED_CHANNELS, channels);
     if (dropped > 0)
         record_set_number(record, FACT_DROPPED "likwid", dropped);
     return cpus;
@@ -289,6 +302,7 @@ void likwid_fill_record(Record *record, const GArray *slices)
     record_add_row(record, seconds);
 
     g_autoptr(Bitmap) cpus = describe_step(record, slices);
+    describe_channels(record, regions, count);
     put_step_totals(record, regions, count);
     for (size_t m = 0; m < G_N_ELEMENTS(spread_metrics); m++)
         put_step_spread(record, regions, count, spread_metrics[m], cpus);
@@ -302,6 +316,61 @@ static char *column_key(const Column *column)
 {
     return g_strdup_printf("%d %d %d %s", column->metric, column->scope, column->index,
                            column->label);
+}
+
+/* As MEM1 and MEM2 do on Zen 3, which has fewer counters than channels. */
+static bool counts_other_channels(const Record *record, const Record *other)
+{
+    if (!record_fact(record, FACT_CHANNEL_EVENTS) || !record_fact(other, FACT_CHANNEL_EVENTS))
+        return false;
+    g_auto(GStrv) ours = g_strsplit(record_fact(record, FACT_CHANNEL_EVENTS), " ", -1);
+    g_auto(GStrv) theirs = g_strsplit(record_fact(other, FACT_CHANNEL_EVENTS), " ", -1);
+    for (char **name = theirs; *name; name++) {
+        if (g_strv_contains((const char *const *)ours, *name))
+            return false;
+    }
+    return true;
+}
+
+static void add_channels(Record *record, const Record *other)
+{
+    g_autofree char *events = g_strconcat(record_fact(record, FACT_CHANNEL_EVENTS), " ",
+                                          record_fact(other, FACT_CHANNEL_EVENTS), NULL);
+    record_set_fact(record, FACT_CHANNEL_EVENTS, events);
+    record_set_number(record, FACT_COUNTED_CHANNELS,
+                      record_number(record, FACT_COUNTED_CHANNELS) +
+                          record_number(other, FACT_COUNTED_CHANNELS));
+}
+
+static GHashTable *number_columns(const Record *record)
+{
+    GHashTable *numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < record->columns->len; i++)
+        g_hash_table_insert(numbers, column_key(record_column(record, i)), GUINT_TO_POINTER(i + 1));
+    return numbers;
+}
+
+/* Of the column's like for that metric; -1 if there is none. */
+static int number_of(GHashTable *numbers, Column column, Metric metric)
+{
+    column.metric = metric;
+    g_autofree char *key = column_key(&column);
+    return GPOINTER_TO_INT(g_hash_table_lookup(numbers, key)) - 1;
+}
+
+/* From Zen 4 on, MEMREAD and MEMWRITE each count one direction. */
+static void add_up_directions(Record *record)
+{
+    g_autoptr(GHashTable) numbers = number_columns(record);
+    for (unsigned i = 0, count = record->columns->len; i < count; i++) {
+        Column column = *record_column(record, i);
+        if (column.metric != METRIC_MEMORY_READ)
+            continue;
+        const int written = number_of(numbers, column, METRIC_MEMORY_WRITE);
+        column.metric = METRIC_MEMORY_BANDWIDTH;
+        if (written >= 0 && number_of(numbers, column, column.metric) < 0)
+            importer_put(record, column, record_row(record, 0)[i] + record_row(record, 0)[written]);
+    }
 }
 
 static void merge_facts(Record *record, const Record *other)
@@ -321,25 +390,27 @@ static void merge_facts(Record *record, const Record *other)
 
 void likwid_merge_records(Record *record, const Record *other, bool took_turns)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < record->columns->len; i++)
-        g_hash_table_insert(numbers, column_key(record_column(record, i)), GUINT_TO_POINTER(i + 1));
+    g_autoptr(GHashTable) numbers = number_columns(record);
+    const bool channels_add_up = counts_other_channels(record, other);
     const bool flops_add_up = !(precisions_of(record) & precisions_of(other));
     for (unsigned i = 0; i < other->columns->len; i++) {
         const Column *column = record_column(other, i);
         const double value = record_row(other, 0)[i];
-        g_autofree char *key = column_key(column);
-        const int number = GPOINTER_TO_INT(g_hash_table_lookup(numbers, key)) - 1;
+        const int number = number_of(numbers, *column, column->metric);
         const bool is_flops = g_str_has_prefix(metric_info(column->metric)->name,
                                                metric_info(METRIC_FLOP_RATE)->name);
         const bool is_extent =
             column->metric == METRIC_REGION_TIME || column->metric == METRIC_REGION_CALLS;
         if (number < 0)
             importer_put(record, *column, value);
-        else if ((is_flops && flops_add_up) || (is_extent && took_turns))
+        else if ((is_flops && flops_add_up) || (is_extent && took_turns) ||
+                 (column->metric == METRIC_MEMORY_BANDWIDTH && channels_add_up))
             record_put(record, number, record_row(record, 0)[number] + value);
     }
     if (took_turns)
         g_array_index(record->times, double, 0) += record_duration(other);
+    if (channels_add_up)
+        add_channels(record, other);
+    add_up_directions(record);
     merge_facts(record, other);
 }

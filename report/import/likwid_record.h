@@ -17,6 +17,7 @@ typedef struct {
 void likwid_fill_record(Record *record, const GArray *slices);
 
 /* Adds to a record the columns of another group, of the same node and program, that it lacks.
- * Flops are added up if the other group counted another precision. The two groups either took
- * turns in one execution, whose times add up, or each had its own. */
+ * Flops are added up if the other group counted another precision, and memory traffic if it counted
+ * other channels or the other direction. The two groups either took turns in one execution, whose
+ * times add up, or each had its own. */
 void likwid_merge_records(Record *record, const Record *other, bool took_turns);

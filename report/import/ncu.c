@@ -55,6 +55,8 @@ static const struct {
     {"dram__bytes.sum.per_second", METRIC_GPU_BANDWIDTH},
     {"*dram_*throughput.avg.pct_of_peak_sustained_elapsed", METRIC_GPU_MEMORY_PEAK_SHARE},
     {"DRAM Throughput", METRIC_GPU_MEMORY_PEAK_SHARE},
+    {"SOL DRAM", METRIC_GPU_MEMORY_PEAK_SHARE},
+    {"Memory Throughput", METRIC_GPU_BANDWIDTH},
     {"lts__t_bytes.sum", L2_BYTES},
     {"l1tex__t_bytes.sum", L1_BYTES},
     {"sm__warps_active.avg.pct_of_peak_sustained_active", METRIC_GPU_OCCUPANCY},
@@ -171,6 +173,9 @@ static GPtrArray *gather_launches(const GArray *values)
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < values->len; i++) {
         const NcuValue *value = &g_array_index(values, NcuValue, i);
+        /* The details page has a "Memory Throughput" of the DRAM, and one of the busiest unit. */
+        if (value->quantity == METRIC_GPU_BANDWIDTH && g_str_equal(value->unit, "%"))
+            continue;
         g_autofree char *key = g_strdup_printf("%u %s", value->table, value->launch);
         Launch *launch = entry_for(index, launches, key, sizeof *launch);
         for (int q = 0; !launch->first && q < QUANTITY_COUNT; q++)

@@ -86,6 +86,16 @@ static bool read_header(const Input *input, char *line, Layout *layout, GError *
     return true;
 }
 
+static bool is_absent(const char *text)
+{
+    static const char *const words[] = {"", "n/a", "nan", "-nan", "no data"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (equal_in_any_case(text, words[i]))
+            return true;
+    }
+    return false;
+}
+
 static void add_value(const Layout *layout, GArray *values, NcuValue value)
 {
     void *quantity;
@@ -94,8 +104,7 @@ static void add_value(const Layout *layout, GArray *values, NcuValue value)
         g_hash_table_insert(layout->quantities, (char *)value.metric, quantity);
     }
     value.quantity = GPOINTER_TO_INT(quantity);
-    if (value.quantity >= 0 && *value.text && g_ascii_strcasecmp(value.text, "n/a") != 0 &&
-        g_ascii_strcasecmp(value.text, "nan") != 0)
+    if (value.quantity >= 0 && !is_absent(value.text))
         g_array_append_val(values, value);
 }
 

@@ -82,6 +82,25 @@ static void test_flops(void)
     g_assert_null(record_fact(split->pdata[0], FACT_NOTE "flops"));
 }
 
+static void test_devices(void)
+{
+    static const struct {
+        const char *name;
+        Metric metric;
+    } traffic[] = {{"ib_recv", METRIC_INFINIBAND_IN},
+                   {"ib_xmit_bw", METRIC_INFINIBAND_OUT},
+                   {"net_bytes_in_bw", METRIC_ETHERNET_IN},
+                   {"lustre_write_bw", METRIC_FS_WRITE}};
+    for (size_t i = 0; i < G_N_ELEMENTS(traffic); i++) {
+        g_autoptr(GPtrArray) job =
+            import_job(write_job(meta, replaced(data, "other", traffic[i].name)));
+        assert_near(step_value(job->pdata[0], traffic[i].metric), 4e9);
+    }
+    const char *gpu = replaced(data, "'other': {'node'", "'acc_utilization': {'accelerator'");
+    g_autoptr(GPtrArray) job = import_job(write_job(meta, gpu));
+    assert_near(value_at(job->pdata[0], 0, METRIC_GPU_UTILIZATION, SCOPE_GPU, 0, ""), 0.04);
+}
+
 static void test_shared_node(void)
 {
     const char *shared = replaced(meta, "'shared': 'none'", "'exclusive': 0");
@@ -152,6 +171,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/clustercockpit/job", test_job);
     g_test_add_func("/clustercockpit/flops", test_flops);
+    g_test_add_func("/clustercockpit/devices", test_devices);
     g_test_add_func("/clustercockpit/shared-node", test_shared_node);
     g_test_add_func("/clustercockpit/without-cluster", test_without_cluster);
     g_test_add_func("/clustercockpit/random-lengths", test_random_lengths);

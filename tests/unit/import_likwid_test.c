@@ -141,6 +141,46 @@ static void test_files_of_one_run(void)
                      ==, 2);
 }
 
+/* A second in which each of the events counts 1 GB. */
+static const char *amd_file(const char *name, const char *type, const char *events,
+                            const char *metrics)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "CPU type:\tAMD %s architecture\nEvent,Counter,HWThread 0\n", type);
+    g_auto(GStrv) list = g_strsplit(events, " ", -1);
+    for (char **event = list; *event; event++)
+        g_string_append_printf(text, "%s,15625000\n", *event);
+    g_string_append_printf(text, "Metric,HWThread 0\nRuntime (RDTSC) [s],1\n%s", metrics);
+    return scratch_file(name, text->str);
+}
+
+static void assert_memory(const char *first, const char *second, double bandwidth,
+                          const char *channels)
+{
+    g_autoptr(GPtrArray) jobs = try_import((const char *[]){first, second, NULL}, NULL);
+    g_assert_cmpuint(jobs->len, ==, 1);
+    const Record *record = ((GPtrArray *)jobs->pdata[0])->pdata[0];
+    assert_near(step_value(record, METRIC_MEMORY_BANDWIDTH), bandwidth);
+    g_assert_cmpstr(record_fact(record, FACT_COUNTED_CHANNELS), ==, channels);
+}
+
+static void test_parts_of_memory_traffic(void)
+{
+    const char *low = "DRAM_CHANNEL_0,DFC0 DRAM_CHANNEL_1,DFC1";
+    const char *high = "DRAM_CHANNEL_4,DFC0 DRAM_CHANNEL_5,DFC1";
+    const char *first = amd_file("MEM1", "K19 (Zen3)", low, "");
+    assert_memory(first, amd_file("MEM2", "K19 (Zen3)", high, ""), 4e9, "4");
+    assert_memory(first,
+                  amd_file("MEM2", "K19 (Zen3)", "DRAM_CHANNEL_1,DFC0 DRAM_CHANNEL_2,DFC1", ""),
+                  2e9, "2");
+    assert_memory(amd_file("MEMREAD", "K19 (Zen4)", "CAS_CMD_RD,UMC0C0", ""),
+                  amd_file("MEMWRITE", "K19 (Zen4)", "CAS_CMD_WR,UMC0C0", ""), 2e9, NULL);
+    assert_memory(amd_file("MEM", "K17 (Zen2)", low, "Memory bandwidth [MBytes/s],2000\n"), NULL,
+                  2e9, "2");
+    assert_memory(amd_file("MEM", "K17 (Zen2)", low, "Memory bandwidth [MBytes/s],8000\n"), NULL,
+                  8e9, NULL);
+}
+
 static void add_region(GString *text, const char *name, int calls, double seconds, double lines)
 {
     g_string_append_printf(text,
@@ -275,6 +315,7 @@ int main(int argc, char **argv)
     g_test_add_func("/likwid/consecutive-runs", test_consecutive_runs);
     g_test_add_func("/likwid/groups-take-turns", test_groups_take_turns);
     g_test_add_func("/likwid/files-of-one-run", test_files_of_one_run);
+    g_test_add_func("/likwid/parts-of-memory-traffic", test_parts_of_memory_traffic);
     g_test_add_func("/likwid/regions", test_regions);
     g_test_add_func("/likwid/region-around-program", test_region_around_program);
     g_test_add_func("/likwid/damage", test_damage);

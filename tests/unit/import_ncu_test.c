@@ -44,6 +44,16 @@ static void test_units_change_from_row_to_row(void)
     assert_sample(replaced(replaced(BY_ROWS, "\",\"", "\";\""), "\n", "\r\n\r\n"));
 }
 
+static void test_details_page(void)
+{
+    /* clang-format off */
+    assert_sample(replaced(BY_ROWS, ROW("0", "f(int, int)", "dram__bytes.sum", "Mbyte", "500.00"),
+                           ROW("0", "f(int, int)", "Memory Throughput", "Gbyte/s", "500.00")
+                           ROW("0", "f(int, int)", "Memory Throughput", "%", "71.00")
+                           ROW("0", "f(int, int)", "DRAM Throughput", "%", "no data")));
+    /* clang-format on */
+}
+
 static void test_decimal_comma(void)
 {
     const char *text = replaced(replaced(BY_ROWS, ",000", "#000"), "3.50", "3,50");
@@ -87,6 +97,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/ncu/units-change-from-row-to-row", test_units_change_from_row_to_row);
+    g_test_add_func("/ncu/details-page", test_details_page);
     g_test_add_func("/ncu/decimal-comma", test_decimal_comma);
     g_test_add_func("/ncu/two-runs-in-a-file", test_two_runs_in_a_file);
     g_test_add_func("/ncu/raw-page", test_raw_page);
