@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    WORKERS = 4 /* analysing a profile takes about four times as long as reading it */
+    ANALYSTS = 4 /* analysing a profile takes about four times as long as reading it */
 };
 
 /* Analyses one imported job while the next files are read. An analyzer serves one thread. */
@@ -20,21 +20,21 @@ typedef struct {
     GThread *thread; /* NULL while it has no job */
     GPtrArray *records;
     GError *problem;
-} Worker;
+} Analyst;
 
 typedef struct {
     Trials *trials;
     Analyzer *analyzer;
     const char *folder;
-    Worker workers[WORKERS];
+    Analyst analysts[ANALYSTS];
     guint turn;
 } Gatherer;
 
 static void gatherer_clear(Gatherer *gatherer)
 {
     analyzer_free(gatherer->analyzer);
-    for (int w = 0; w < WORKERS; w++)
-        analyzer_free(gatherer->workers[w].analyzer);
+    for (int w = 0; w < ANALYSTS; w++)
+        analyzer_free(gatherer->analysts[w].analyzer);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gatherer, gatherer_clear)
 
@@ -107,34 +107,34 @@ static void leave_out(const char *message, void *data)
 
 static void *analyse(void *data)
 {
-    Worker *worker = data;
-    return analyzer_summarize_records(worker->analyzer, worker->records, &worker->problem);
+    Analyst *analyst = data;
+    return analyzer_summarize_records(analyst->analyzer, analyst->records, &analyst->problem);
 }
 
-/* Workers take turns, so their jobs are added in the order in which they were read. */
-static Worker *next_worker(Gatherer *gatherer)
+/* Analysts take turns, so their jobs are added in the order in which they were read. */
+static Analyst *next_analyst(Gatherer *gatherer)
 {
-    Worker *worker = &gatherer->workers[gatherer->turn++ % WORKERS];
-    if (!worker->thread)
-        return worker;
-    g_autoptr(Summary) summary = g_thread_join(g_steal_pointer(&worker->thread));
+    Analyst *analyst = &gatherer->analysts[gatherer->turn++ % ANALYSTS];
+    if (!analyst->thread)
+        return analyst;
+    g_autoptr(Summary) summary = g_thread_join(g_steal_pointer(&analyst->thread));
     if (summary)
         trials_add(gatherer->trials, summary, gatherer->folder);
     else
-        leave_out(worker->problem->message, gatherer);
-    g_clear_error(&worker->problem);
-    g_ptr_array_unref(worker->records);
-    return worker;
+        leave_out(analyst->problem->message, gatherer);
+    g_clear_error(&analyst->problem);
+    g_ptr_array_unref(analyst->records);
+    return analyst;
 }
 
 static bool take_imported(GPtrArray *records, void *gatherer, GError **error)
 {
-    Worker *worker = next_worker(gatherer);
-    worker->records = g_ptr_array_ref(records);
-    worker->thread = g_thread_try_new("analysis", analyse, worker, error);
-    if (!worker->thread)
+    Analyst *analyst = next_analyst(gatherer);
+    analyst->records = g_ptr_array_ref(records);
+    analyst->thread = g_thread_try_new("analysis", analyse, analyst, error);
+    if (!analyst->thread)
         g_ptr_array_unref(records);
-    return worker->thread != NULL;
+    return analyst->thread != NULL;
 }
 
 static bool gather_job(const Gatherer *gatherer, const char *const *names, GError **error)
@@ -167,8 +167,8 @@ static bool gather_batch(Gatherer *gatherer, const Batch *batch, GError **error)
     gatherer->folder = batch->folder;
     const ImportObserver observer = {.job = take_imported, .skipped = leave_out, .data = gatherer};
     const bool imported = import_observed(names, &observer, error);
-    for (int w = 0; w < WORKERS; w++)
-        next_worker(gatherer);
+    for (int w = 0; w < ANALYSTS; w++)
+        next_analyst(gatherer);
     return imported;
 }
 
@@ -202,8 +202,8 @@ static bool start_analyzers(Gatherer *gatherer, const Config *config, const char
                             GError **error)
 {
     xmlInitParser(); /* before several threads read machine files */
-    for (int w = 0; w < WORKERS; w++) {
-        if (!(gatherer->workers[w].analyzer = analyzer_new(config, machine, error)))
+    for (int w = 0; w < ANALYSTS; w++) {
+        if (!(gatherer->analysts[w].analyzer = analyzer_new(config, machine, error)))
             return false;
     }
     return (gatherer->analyzer = analyzer_new(config, machine, error)) != NULL;
