@@ -14,7 +14,8 @@ const EventSet *eventsets_find(const GPtrArray *sets, const char *text)
     return NULL;
 }
 
-bool sum_is_covered(const Sum *sum, const Event *const *events, size_t count)
+/* Whether the events, of which some may be NULL, include all that the sum needs. */
+static bool sum_is_covered(const Sum *sum, const Event *const *events, size_t count)
 {
     for (guint t = 0; t < sum->terms->len; t++) {
         size_t i = 0;

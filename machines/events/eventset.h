@@ -70,9 +70,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventSet, eventset_free)
 /* The set for LIKWID's "CPU short" or "CPU type", or for a CPU's model name. NULL if none fits. */
 const EventSet *eventsets_find(const GPtrArray *sets, const char *text);
 
-/* Whether the events, of which some may be NULL, include all that the sum needs. */
-bool sum_is_covered(const Sum *sum, const Event *const *events, size_t count);
-
 /* The sums that the events cover: for each metric the best whole one, or else the best for each
  * of its parts. They belong to the set. */
 GPtrArray *eventset_sums(const EventSet *set, const Event *const *events, size_t count);

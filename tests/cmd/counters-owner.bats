@@ -11,7 +11,7 @@ setup() {
 }
 
 teardown() {
-    [ -z "${JOB:-}" ] || end_job
+    end_steps
     stop_owner
 }
 
@@ -21,17 +21,12 @@ watchdog() {
 
 # Starts job 1 on socket 0, and returns when it has some rows. It lasts until end_job.
 begin_job() {
-    mkfifo end
-    OPTIONS=interval=0.15 step 1.0 0-1 0-1 timeout 60 cat end 3>&- &
-    JOB=$!
-    soon is_counting
-    sleep 0.4
+    begin_step 1.0 0-1 0-1
+    ./slices 0 4
 }
 
 end_job() {
-    : 1<>end
-    wait "$JOB"
-    JOB=
+    end_step 1.0
 }
 
 need_cpu_0() {
@@ -40,25 +35,21 @@ need_cpu_0() {
 
 # The job's rows are right before and after a gap, which has the given reason.
 check_gap() {
-    soon is_counting_anew
-    sleep 0.5
+    ./slices 0 5
     end_job
-    looks_like 1.0 flop_rate 84e9 '-*v[-v]*-[-v]*v-?'
+    looks_like 1.0 flop_rate 84e9 '-*v[-v]*-[-v]*v-*'
     looks_like 1.0 memory_bandwidth 96e9 '[-v]*'
     [ "$(fact 1.0 missing.flop_rate)" = "$1" ]
 }
 
-is_counting_anew() {
-    local before
-    before=$(pmu accesses)
-    sleep 0.2
-    [ "$(pmu accesses)" -gt $((before + 50)) ]
+has_no_worker() {
+    [ "$(owner_processes | wc -l)" = 1 ]
 }
 
 users_perfctr() {
     # On one socket of two, 5.5 crashes as it ends, after it has printed its results.
-    taskset -c 0 ./simulated stdbuf -oL "$PERFCTR" -M 0 -c 0-1 -g FLOPS_DP -O -S 500ms "$@" \
-        >user.csv || true
+    "${URGENTLY[@]}" taskset -c 0 ./simulated stdbuf -oL "$PERFCTR" -M 0 -c 0-1 -g FLOPS_DP -O \
+        -S 500ms "$@" >user.csv || true
     within "$(perfctr_sum user.csv 'DP [MFLOP/s]')" 65e9 0.03
 }
 
@@ -89,9 +80,10 @@ users_perfctr() {
 @test "the user's likwid-perfctr wins with -f, and the job beside it is still measured" {
     need_cpu_0
     begin_job
-    step 2.0 2-3 2-3 sleep 1.5 &
+    begin_step 2.0 2-3 2-3
     users_perfctr -f
-    wait $!
+    ./slices 2 2
+    end_step 2.0
     check_gap in-use
     has 2.0 0.01 flop_rate=84e9 memory_bandwidth=96e9
     [ -z "$(fact 2.0 missing.flop_rate)" ]
@@ -117,15 +109,16 @@ users_perfctr() {
 @test "a killed worker is restarted, but not for ever" {
     begin_job
     kill -9 "$(owner_processes | tail -n 1)"
-    sleep 0.6
-    local kills=1 worker
-    while worker=$(owner_processes | sed 1d) && [ -n "$worker" ] && [ $kills -lt 20 ]; do
-        kill -9 "$worker"
-        kills=$((kills + 1))
-        sleep 0.3
+    ./slices 0 4
+    for _ in 1 2 3 4 5; do
+        ./slices 0 1
+        kill -9 "$(owner_processes | sed 1d)"
     done
+    soon has_no_worker
+    # Several turns, in each of which it could start one.
+    sleep 0.5
+    has_no_worker
     end_job
-    [ $kills = 6 ]
     looks_like 1.0 flop_rate 84e9 '-*v[-v]*v[-v]*-'
     [ "$(fact 1.0 missing.flop_rate)" = failed ]
 }
@@ -139,7 +132,7 @@ users_perfctr() {
     looks_like 1.0 flop_rate 84e9 '-*v[-v]*--'
     [ "$(fact 1.0 missing.flop_rate)" = failed ]
     is_counting
-    step 2.0 0-1 0-1 sleep 0.8
+    step 2.0 0-1 0-1 ./slices 0 6
     has 2.0 0.01 flop_rate=84e9 memory_bandwidth=96e9
     stop_owner
     [ -z "$(pmu programmed)" ]

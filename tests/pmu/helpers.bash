@@ -4,6 +4,10 @@
 
 export PERFCTR=${LIKWID_PREFIX:+$LIKWID_PREFIX/bin/}likwid-perfctr
 
+# Before a command whose timing matters. Without the privilege, nice only complains.
+# shellcheck disable=SC2034
+URGENTLY=(nice -n -20)
+
 need_simulator() {
     [ "$(uname -m)" = x86_64 ] || skip "the simulated PMU is an x86's"
     ldd "$BUILD/libexec/nperf/nperf-counters" | grep -q liblikwid || skip "built without LIKWID"
@@ -20,12 +24,14 @@ wrap() {
 }
 
 # simulate ARCHITECTURE SOCKETS CORES_PER_SOCKET [NUMA_DOMAINS_PER_SOCKET] <RULES
-# Makes the machine, "simulated" to run a program on it, and nperf.conf to let nperf count there.
+# Makes the machine, "simulated" to run a program on it, nperf.conf to let nperf count there, and
+# "slices CPU COUNT" to wait until it has counted so often.
 simulate() {
     local programs=${PREFIX:-$BUILD}/libexec/nperf domains=${4:-1}
     "$ROOT/tests/pmu/machine.sh" "$PWD/machine" "$1" "$2" "$3"
     "$BUILD/tests/pmu-tool" machine accesses >/dev/null
     wrap simulated "PMU_MACHINE='$PWD/machine' LD_PRELOAD='$BUILD/tests/libpmu.so' exec"
+    wrap slices "exec '$BUILD/tests/pmu-tool' '$PWD/machine' slices"
     wrap counters "exec '$PWD/simulated' '$programs/nperf-counters'"
     wrap collect "HWLOC_SYNTHETIC='pack:$2 numa:$domains core:$(($3 / domains)) pu:1' \
         exec '$programs/nperf-collect'"
@@ -41,10 +47,32 @@ pmu() {
 # record in the file JOB.STEP.
 step() {
     local job=${1%.*} step=${1#*.}
-    "$BUILD/tests/pmu-step" ./collect "$PWD/nperf.conf" "options code=off${OPTIONS:+,$OPTIONS}" \
+    "$BUILD/tests/pmu-step" ./collect "$PWD/nperf.conf" \
+        "options code=off,interval=0.15${OPTIONS:+,$OPTIONS}" \
         "fact job.origin slurm" "fact job.id $job" "fact step.id $step" "fact job.cpus $2" \
         "fact step.cpus $3" -- "${@:4}" &&
         "$BUILD/tests/pmu-rows" store/*/"$job/$step".*.h5 >"$1"
+}
+
+# begin_step JOB.STEP JOB_CPUS STEP_CPUS: returns once its collector runs. It lasts until end_step.
+begin_step() {
+    # shellcheck disable=SC2016
+    step "$@" timeout 120 sh -c 'touch "$0"; while [ -e "$0" ]; do sleep 0.02; done' "$1.runs" 3>&- &
+    echo $! >"$1.pid"
+    soon test -e "$1.runs"
+}
+
+end_step() {
+    rm "$1.runs"
+    wait "$(<"$1.pid")"
+}
+
+# For a test that has failed halfway.
+end_steps() {
+    local mark
+    for mark in *.runs; do
+        [ ! -e "$mark" ] || end_step "${mark%.runs}" || true
+    done
 }
 
 # The owner and then its workers: those that name this folder's rendezvous.

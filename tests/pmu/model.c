@@ -72,7 +72,7 @@ typedef struct {
 typedef struct {
     Time time;
     Counter counters[GENERAL + FIXED];
-    uint64_t fixed_control, global_control, reads, writes;
+    uint64_t fixed_control, global_control, reads, writes, readings;
     bool is_running; /* of the uncore */
     struct {
         uint32_t address;
@@ -306,6 +306,7 @@ static uint64_t read_topdown(int cpu)
 uint64_t model_read(int cpu, uint32_t address)
 {
     state->cpus[cpu].reads++;
+    state->cpus[cpu].readings += address == model_first_counter();
     if (address == INTEL_PACKAGE_ENERGY || address == INTEL_DRAM_ENERGY ||
         address == AMD_PACKAGE_ENERGY)
         return read_energy(cpu, address);
@@ -366,6 +367,7 @@ uint32_t model_first_counter(void)
 
 double model_generic_count(int cpu, unsigned event)
 {
+    state->cpus[cpu].readings += event == 0;
     const Rate rate = find_rate("generic", event, cpu);
     return rate.steady > 0 ? events_in(rate, now()) : -1;
 }
@@ -387,4 +389,9 @@ uint64_t model_reads(int cpu)
 uint64_t model_writes(int cpu)
 {
     return state->cpus[cpu].writes;
+}
+
+uint64_t model_readings(int cpu)
+{
+    return state->cpus[cpu].readings;
 }

@@ -39,3 +39,6 @@ double model_generic_count(int cpu, unsigned event);
 bool model_is_programmed(int cpu);
 uint64_t model_reads(int cpu);
 uint64_t model_writes(int cpu);
+/* How often its first counter was read, which is once a slice; or its first generic event, twice.
+ */
+uint64_t model_readings(int cpu);

@@ -4,6 +4,7 @@
  *   programmed          the CPUs that have a control register set
  *   written             the CPUs of which a register was ever written
  *   accesses            the reads and writes of all registers
+ *   slices CPU COUNT    waits until so many more slices have ended on the CPU
  *   borrow CPU SECONDS  counts branches as the kernel does for PAPI: with a perf event open, and
  *                       whatever the counter held. Prints their rate. */
 #include "tests/pmu/model.h"
@@ -40,6 +41,20 @@ static int borrow(int cpu, double seconds)
     return EXIT_SUCCESS;
 }
 
+static int await_slices(int cpu, int count)
+{
+    const uint64_t goal = model_readings(cpu) + count;
+    const gint64 deadline = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
+    while (model_readings(cpu) < goal) {
+        if (g_get_monotonic_time() > deadline) {
+            fprintf(stderr, "CPU %d is not being counted\n", cpu);
+            return EXIT_FAILURE;
+        }
+        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+    }
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -47,6 +62,8 @@ int main(int argc, char **argv)
     model_load(argv[1]);
     if (g_str_equal(argv[2], "borrow") && argc == 5)
         return borrow(atoi(argv[3]), atof(argv[4]));
+    if (g_str_equal(argv[2], "slices") && argc == 5)
+        return await_slices(atoi(argv[3]), atoi(argv[4]));
     guint64 accesses = 0;
     for (int cpu = 0; cpu < model_cpu_count(); cpu++) {
         accesses += model_reads(cpu) + model_writes(cpu);
