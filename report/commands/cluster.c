@@ -173,12 +173,9 @@ static GString *render(const Overview *overview, const Invocation *invocation, i
             chosen_table(overview, by == BY_NOTHING ? BY_USER : by, MAX_DATA_ROWS, false);
         return table_csv(table);
     }
-    if (invocation->format == FORMAT_HTML) {
-        g_autoptr(Document) page = cluster_page(overview, by);
-        return document_html(page);
-    }
-    g_autoptr(Document) document = cluster_document(overview, by);
-    return invocation->format == FORMAT_JSON ? document_json(document) : document_xml(document);
+    return command_render_document(invocation, invocation->format == FORMAT_HTML
+                                                   ? cluster_page(overview, by)
+                                                   : cluster_document(overview, by));
 }
 
 static void warn_of_gaps(const Overview *overview)

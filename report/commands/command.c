@@ -2,11 +2,42 @@
 #include "report/commands/command.h"
 
 #include "common/error.h"
+#include "report/render/page.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+GString *command_render_document(const Invocation *invocation, Document *document)
+{
+    g_autoptr(Document) owned = document;
+    if (invocation->format == FORMAT_HTML)
+        return document_html(owned);
+    return invocation->format == FORMAT_JSON ? document_json(owned) : document_xml(owned);
+}
+
+GString *command_render_table(const Invocation *invocation, const Table *table, Listing listing)
+{
+    if (invocation->format == FORMAT_CSV)
+        return table_csv(table);
+    if (invocation->format == FORMAT_TEXT) {
+        Terminal out = {g_string_new(NULL), command_wants_colour(invocation)};
+        if (table_rows(table) > 0)
+            table_write_text(table, &out, "");
+        return out.text;
+    }
+    Document *document;
+    if (invocation->format == FORMAT_HTML) {
+        Node *body;
+        document = page_new(listing.title, listing.subtitle, &body);
+        table_write_html(table, node_add(body, "section", "card"));
+    } else {
+        document = document_new(listing.root);
+        table_write_elements(table, node_add_list(document, listing.list), listing.row);
+    }
+    return command_render_document(invocation, document);
+}
 
 static bool write_stream(FILE *stream, const char *name, const GString *bytes, GError **error)
 {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/config.h"
+#include "report/render/table.h"
 
 #include <stdio.h>
 
@@ -50,6 +51,18 @@ typedef struct {
 enum {
     EXIT_USAGE = 2
 };
+
+/* A page as HTML, or a tree of data as XML or JSON. It frees the document. */
+GString *command_render_document(const Invocation *invocation, Document *document);
+
+/* What a table is called where it is all of the output. */
+typedef struct {
+    const char *title, *subtitle;  /* of the page; the second may be NULL */
+    const char *root, *list, *row; /* the elements */
+} Listing;
+
+/* A table in any format. As text, one without rows is empty. */
+GString *command_render_table(const Invocation *invocation, const Table *table, Listing listing);
 
 /* Writes the bytes to the file of -o, which is replaced whole or not at all, or else to standard
  * output. */

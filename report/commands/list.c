@@ -4,8 +4,6 @@
 #include "common/store.h"
 #include "report/analysis/analyzer.h"
 #include "report/commands/command.h"
-#include "report/render/page.h"
-#include "report/render/table.h"
 #include "report/render/wording.h"
 
 static int limit = 20;
@@ -70,28 +68,6 @@ static Table *recent_jobs(Analyzer *analyzer, const GPtrArray *folders)
     return table;
 }
 
-static GString *render(const Table *table, const Invocation *invocation)
-{
-    if (invocation->format == FORMAT_CSV)
-        return table_csv(table);
-    if (invocation->format == FORMAT_TEXT) {
-        Terminal out = {g_string_new(NULL), command_wants_colour(invocation)};
-        if (table_rows(table) > 0)
-            table_write_text(table, &out, "");
-        return out.text;
-    }
-    if (invocation->format == FORMAT_HTML) {
-        Node *body;
-        g_autoptr(Document) page =
-            page_new("Recent jobs", counted((int)table_rows(table), "job").text, &body);
-        table_write_html(table, node_add(body, "section", "card"));
-        return document_html(page);
-    }
-    g_autoptr(Document) document = document_new("list");
-    table_write_elements(table, node_add_list(document, "jobs"), "job");
-    return invocation->format == FORMAT_JSON ? document_json(document) : document_xml(document);
-}
-
 static int run(const Invocation *invocation, GError **error)
 {
     if (invocation->operand_count > 0) {
@@ -113,7 +89,9 @@ static int run(const Invocation *invocation, GError **error)
         command_warn("no jobs in %s yet; \"sbatch --nperf\" and \"nperf run\" record them", store);
     }
     g_autoptr(Table) table = recent_jobs(analyzer, folders);
-    g_autoptr(GString) bytes = render(table, invocation);
+    const Text count = counted((int)table_rows(table), "job");
+    g_autoptr(GString) bytes = command_render_table(
+        invocation, table, (Listing){"Recent jobs", count.text, "list", "jobs", "job"});
     return command_write(invocation, bytes, error) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

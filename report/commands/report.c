@@ -24,12 +24,9 @@ static GString *render(const Summary *summary, const Invocation *invocation)
     }
     if (invocation->format == FORMAT_TEXT)
         return render_text(summary, command_wants_colour(invocation));
-    if (invocation->format == FORMAT_HTML) {
-        g_autoptr(Document) page = render_page(summary);
-        return document_html(page);
-    }
-    g_autoptr(Document) document = render_document(summary);
-    return invocation->format == FORMAT_JSON ? document_json(document) : document_xml(document);
+    return command_render_document(invocation, invocation->format == FORMAT_HTML
+                                                   ? render_page(summary)
+                                                   : render_document(summary));
 }
 
 static int run(const Invocation *invocation, GError **error)
