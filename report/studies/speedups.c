@@ -87,7 +87,8 @@ static Change judge(const Test *test, const Result *base, const Result *other, d
     return speedup > 1 ? CHANGE_FASTER : CHANGE_SLOWER;
 }
 
-/* Of the typical kernel in a variant; NAN without repeats. */
+/* Of the typical kernel in a variant; NAN without repeats. The deviation of a few repeats is mostly
+ * less than the true one, by a factor that Wilson and Hilferty's approximation gives. */
 static double typical_spread(const Comparison *comparison, guint variant)
 {
     g_autofree double *spreads = g_new(double, comparison->kernels->len);
@@ -95,7 +96,8 @@ static double typical_spread(const Comparison *comparison, guint variant)
     for (guint k = 0; k < comparison->kernels->len; k++) {
         const Result *result = kernel_result(comparison->kernels->pdata[k], variant);
         if (result && !isnan(result->spread))
-            spreads[count++] = result->spread;
+            spreads[count++] =
+                result->spread / pow(1 - 2.0 / (9 * (result->repeats->len - 1)), 1.5);
     }
     return count > 0 ? median_of(spreads, count) : NAN;
 }
@@ -106,10 +108,14 @@ static void judge_variant(const Comparison *comparison, guint variant, Test test
     Result *whole = kernel_result(comparison->whole, variant);
     const Result *whole_base = kernel_result(comparison->whole, 0);
     whole->change = judge(&test, whole_base, whole, whole->speedup);
+    const double kernel_noise =
+        fmax(typical_spread(comparison, 0), typical_spread(comparison, variant));
+    if (standing->of_kernels)
+        test.noise = fmax(test.noise, kernel_noise / sqrt(standing->kernels));
     standing->change = judge(&test, whole_base, whole, standing->speedup);
 
     test.hypotheses *= standing->kernels;
-    test.noise = fmax(test.noise, typical_spread(comparison, variant));
+    test.noise = fmax(test.noise, kernel_noise);
     for (guint k = 0; k < comparison->kernels->len; k++) {
         const Kernel *kernel = comparison->kernels->pdata[k];
         Result *result = kernel_result(kernel, variant);
@@ -149,7 +155,7 @@ void comparison_measure_speedups(const Comparison *comparison, const Thresholds 
     }
     const Test test = {
         thresholds,
-        fmax(threshold(thresholds, "compare.noise"), typical_spread(comparison, 0)),
+        threshold(thresholds, "compare.noise"),
         comparison->variants->len - 1,
     };
     for (guint v = 0; v < comparison->variants->len; v++) {
