@@ -2,7 +2,10 @@
 #include "machines/kernels.h"
 
 #define UNROLLED _Pragma("GCC unroll 64")
-#define PREFETCH_DOUBLES (16 * LINE_DOUBLES)
+#define PREFETCH_DOUBLES (64 * LINE_DOUBLES)
+#define TWO_FROM(n) (n), (n) + 1
+#define FOUR_FROM(n) TWO_FROM(n), TWO_FROM((n) + 2)
+#define EIGHT_FROM(n) FOUR_FROM(n), FOUR_FROM((n) + 4)
 
 void clock_kernel(long repetitions)
 {
@@ -29,6 +32,7 @@ void clock_kernel(long repetitions)
 #define FUSED false
 #define CHAINS 14
 #define STORE_BYPASS _mm_stream_pd
+#define LANES_FROM TWO_FROM
 #include "machines/kernels.inc"
 
 #define SET avx2
@@ -37,6 +41,7 @@ void clock_kernel(long repetitions)
 #define FUSED true
 #define CHAINS 14
 #define STORE_BYPASS _mm256_stream_pd
+#define LANES_FROM FOUR_FROM
 #include "machines/kernels.inc"
 
 #define SET avx512
@@ -45,6 +50,7 @@ void clock_kernel(long repetitions)
 #define FUSED true
 #define CHAINS 14
 #define STORE_BYPASS _mm512_stream_pd
+#define LANES_FROM EIGHT_FROM
 #include "machines/kernels.inc"
 
 const KernelSet *kernel_set(int index)
@@ -71,6 +77,7 @@ bool cpu_serializes_transfers(void)
 #define FUSED true
 #define CHAINS 24
 #define STORE_BYPASS(address, value) (*(Doubles *)(address) = (value))
+#define LANES_FROM TWO_FROM
 #include "machines/kernels.inc"
 
 const KernelSet *kernel_set(int index)

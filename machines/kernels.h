@@ -11,7 +11,8 @@ enum {
     KERNEL_STEP = 64, /* doubles; the length of a streaming loop is a multiple of it */
     KERNEL_MAX_ARRAYS = 4,
     NEIGHBOURS = 27,
-    CLOCK_CHAIN = 64, /* cycles in one repetition of clock_kernel() */
+    STENCIL_PREFETCHES = 2, /* for each vector: of the newest input, and of the output */
+    CLOCK_CHAIN = 64,       /* cycles in one repetition of clock_kernel() */
 };
 
 /* The first of them are those of Stream. */
@@ -45,13 +46,6 @@ static inline Neighbour neighbour(int point)
 static inline bool neighbour_is_used(Neighbour at, int dimensions, bool box)
 {
     return (dimensions == 3 || at.z == 0) && (box || at.x * at.x + at.y * at.y + at.z * at.z <= 1);
-}
-
-/* How many a stencil's kernel issues for each vector. The models assume perfect prefetching, but
- * in the long loop of the 3D box the hardware's runs too little ahead. */
-static inline int prefetches(int dimensions, bool box)
-{
-    return box && dimensions == 3 ? 4 : 0;
 }
 
 /* A stencil's sweep over a grid that is taken as one long row. All but in[i +- 1] is aligned. */

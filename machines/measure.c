@@ -146,6 +146,21 @@ static bool run_tests(Bench *bench, const GPtrArray *tests, Progress *progress, 
     return true;
 }
 
+/* Fewer cores always use the same ones, which something unseen may slow for seconds, such as
+ * another guest of a virtual machine's host. But no core is slower alone than among others. */
+static void raise_to_larger_teams(const GPtrArray *tests)
+{
+    for (guint i = 0; i < tests->len; i++) {
+        Test *test = tests->pdata[i];
+        for (guint j = i + 1; j < tests->len; j++) {
+            const Test *larger = tests->pdata[j];
+            if (larger->kind == test->kind && larger->loop == test->loop)
+                test->probe.best =
+                    fmax(test->probe.best, larger->probe.best * larger->amount / test->amount);
+        }
+    }
+}
+
 /* Recent CPUs skip the write-allocate of whole lines on the way to memory. A loop that counts on
  * it then claims traffic which no counter would see. Real ones come close to the other loops. */
 static bool is_credible(const Test *test, const Test *best_certain)
@@ -266,5 +281,8 @@ Machine *machine_measure(Bench *bench, Progress *progress, GError **error)
     if (!bench_allocate(bench, error))
         return NULL;
     g_autoptr(GPtrArray) tests = plan_tests(bench);
-    return run_tests(bench, tests, progress, error) ? describe(bench, tests) : NULL;
+    if (!run_tests(bench, tests, progress, error))
+        return NULL;
+    raise_to_larger_teams(tests);
+    return describe(bench, tests);
 }

@@ -81,11 +81,11 @@ Work grid_work(const Grid *grid, const Machine *machine, int cores, int vector_b
     const int points = stencil_points(stencil);
     const double flops = 2.0 * points * LINE_DOUBLES;
 
-    /* Once in each line, the load of a left or right neighbour straddles two and counts twice. */
-    const int straddling = stencil->box ? points * 2 / 3 : 2;
-    const int each_vector =
-        points * (stencil->variable ? 2 : 1) + prefetches(stencil->dimensions, stencil->box);
-    const int loads = each_vector * LINE_BYTES / vector_bytes + straddling;
+    /* A box loads each row once. A star loads its left and right neighbours too, and once in each
+     * line those straddle two and count twice. */
+    const int straddling = stencil->box ? 0 : 2;
+    const int operands = stencil->box ? points / 3 : points * (stencil->variable ? 2 : 1);
+    const int loads = (operands + STENCIL_PREFETCHES) * LINE_BYTES / vector_bytes + straddling;
     const double loads_per_cycle = machine->levels[LEVEL_L1].loads_per_cycle;
 
     Work work = {
