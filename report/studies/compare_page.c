@@ -13,6 +13,7 @@ enum {
 };
 
 static const double KERNEL_RADIUS = 3, MEAN_RADIUS = 7;
+static const double SAME_ROOF = 0.05;
 static const double CLOUD_WIDTH = 0.6; /* of a variant's column */
 
 static guint plotted(const Comparison *comparison)
@@ -112,22 +113,44 @@ static void add_speedups(Node *parent, const Comparison *comparison)
     add_legend(section, comparison);
 }
 
-/* Ceilings that an earlier variant has drawn are left out. */
-static void add_roof(GArray *roofs, double value, bool is_bandwidth, guint variant)
+/* One that another variant has drawn is left out. The first is the main one. */
+static void add_roof(GArray *roofs, const Comparison *comparison, guint variant, bool is_bandwidth)
 {
+    static const char *const labels[2][2] = {{"Peak", "Memory"}, {"Best", "Best"}};
+    const Standing *standing = &comparison->standings[variant];
+    const double value = is_bandwidth ? standing->memory_roof : standing->flop_peak;
+    bool is_main = true;
     for (guint i = 0; i < roofs->len; i++) {
-        if (fabs(g_array_index(roofs, Roof, i).value / value - 1) < 0.05)
+        const Roof *other = &g_array_index(roofs, Roof, i);
+        is_main &= other->is_bandwidth != is_bandwidth;
+        if (fabs(other->value / value - 1) < SAME_ROOF)
             return;
     }
-    const Roof roof = {is_bandwidth ? "Memory" : "Peak", value, is_bandwidth,
-                       variant == 0 ? ROOF_MAIN : ROOF_MINOR,
-                       variant ? series_class(variant) : NULL};
+    const Roof roof = {labels[standing->roof_observed][is_bandwidth], value, is_bandwidth,
+                       is_main ? ROOF_MAIN : ROOF_MINOR, is_main ? NULL : series_class(variant)};
     g_array_append_val(roofs, roof);
+}
+
+/* The highest comes first, since the plot shades what lies under it. */
+static GArray *find_roofs(const Comparison *comparison)
+{
+    GArray *roofs = g_array_new(FALSE, FALSE, sizeof(Roof));
+    const Standing *standings = comparison->standings;
+    guint highest = 0;
+    for (guint v = 1; v < plotted(comparison); v++) {
+        if (standings[v].memory_roof > fmax(standings[highest].memory_roof, 0))
+            highest = v;
+    }
+    for (guint i = 0; i < plotted(comparison); i++) {
+        add_roof(roofs, comparison, (highest + i) % plotted(comparison), true);
+        add_roof(roofs, comparison, (highest + i) % plotted(comparison), false);
+    }
+    return roofs;
 }
 
 static void add_roofline(Node *parent, const Comparison *comparison)
 {
-    g_autoptr(GArray) roofs = g_array_new(FALSE, FALSE, sizeof(Roof));
+    g_autoptr(GArray) roofs = find_roofs(comparison);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(RooflinePoint));
     for (guint v = 0; v < plotted(comparison); v++) {
         g_autoptr(GPtrArray) results = results_of(comparison, v);
@@ -139,9 +162,6 @@ static void add_roofline(Node *parent, const Comparison *comparison)
             if (roofline_can_place(&point))
                 g_array_append_val(points, point);
         }
-        const Sample *whole = &kernel_result(comparison->whole, v)->mean;
-        add_roof(roofs, whole->values[TRAIT_MEMORY_ROOF], true, v);
-        add_roof(roofs, whole->values[TRAIT_FLOP_PEAK], false, v);
     }
     if (points->len == 0)
         return;

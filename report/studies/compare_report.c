@@ -38,8 +38,13 @@ static void add_change(Table *table, Change change)
 
 static void add_gpu_shares(Table *table, const Sample *sample)
 {
-    table_add_share(table, sample->values[TRAIT_GPU_PEAK_SHARE]);
-    table_add_share(table, sample->values[TRAIT_GPU_ROOF_SHARE]);
+    for (Trait trait = TRAIT_GPU_PEAK_SHARE; trait <= TRAIT_GPU_ROOF_SHARE; trait++) {
+        const double share = sample->values[trait];
+        if (isnan(share))
+            table_add_share(table, share);
+        else
+            table_add_number(table, share, fine_percent(share).text);
+    }
 }
 
 static void add_variant(Table *table, const Comparison *comparison, guint v)
@@ -202,10 +207,19 @@ static int most_moved_first(const void *a, const void *b)
     return (one < other) - (one > other);
 }
 
+/* Takes no reference to the kernels. */
+static GPtrArray *sorted_kernels(const Comparison *comparison, GCompareFunc order)
+{
+    GPtrArray *kernels = g_ptr_array_new();
+    g_ptr_array_extend(kernels, comparison->kernels, NULL, NULL);
+    g_ptr_array_sort(kernels, order);
+    return kernels;
+}
+
 static Table *kernel_table(const Comparison *comparison, guint rows, guint variants)
 {
     const TableColumn columns[] = {
-        {"name", "Kernel", 0, 26},
+        {"name", "Kernel", 0, variants > 3 ? 26 : 40},
         {"group", "Group", KNOWN, 0},
         {"elapsed", "Time in #1", COLUMN_NUMERIC, 0},
         {"memory_bandwidth", "Memory in #1", rows == BRIEF_KERNELS ? COLUMN_DATA : KNOWN, 0},
@@ -214,9 +228,7 @@ static Table *kernel_table(const Comparison *comparison, guint rows, guint varia
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
     add_variant_columns(table, 1, variants, COLUMN_NUMERIC);
-    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
-    g_ptr_array_extend(kernels, comparison->kernels, NULL, NULL);
-    g_ptr_array_sort(kernels, most_moved_first);
+    g_autoptr(GPtrArray) kernels = sorted_kernels(comparison, most_moved_first);
     for (guint k = 0; k < MIN(kernels->len, rows); k++) {
         const Kernel *kernel = kernels->pdata[k];
         const Result *base = kernel_result(kernel, 0);
@@ -230,6 +242,42 @@ static Table *kernel_table(const Comparison *comparison, guint rows, guint varia
             const Result *result = kernel_result(kernel, v);
             add_speedup(table, result ? result->speedup : NAN,
                         result ? result->change : CHANGE_NONE);
+        }
+    }
+    return table;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    const double one = kernel_nth(*(Kernel *const *)a, 0)->mean.values[TRAIT_SECONDS];
+    const double other = kernel_nth(*(Kernel *const *)b, 0)->mean.values[TRAIT_SECONDS];
+    return (one < other) - (one > other);
+}
+
+/* A row for each kernel in each variant, which also shows one that was renamed as it was tuned. */
+static Table *gpu_table(const Comparison *comparison, guint rows)
+{
+    static const TableColumn columns[] = {
+        {"name", "Kernel", 0, 26},
+        {"variant", "#", COLUMN_NUMERIC, 0},
+        {"elapsed", "Time", COLUMN_NUMERIC, 0},
+        {"memory_bandwidth", "Bandwidth", COLUMN_NUMERIC, 0},
+        {"gpu_memory_peak_share", "Theoretical", COLUMN_NUMERIC, 0},
+        {"gpu_memory_roof_share", "Measured", COLUMN_NUMERIC | COLUMN_OPTIONAL, 0},
+    };
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    g_autoptr(GPtrArray) kernels = sorted_kernels(comparison, longest_first);
+    for (guint k = 0; k < kernels->len && table_rows(table) < rows; k++) {
+        const Kernel *kernel = kernels->pdata[k];
+        for (guint i = 0; i < MIN(kernel->results->len, rows); i++) {
+            const Result *result = kernel_nth(kernel, i);
+            if (isnan(result->mean.values[TRAIT_GPU_PEAK_SHARE]))
+                continue;
+            table_add_text(table, kernel->name);
+            add_count(table, result->variant + 1, true);
+            table_add_quantity(table, result->mean.values[TRAIT_SECONDS], "s");
+            table_add_quantity(table, result->mean.values[TRAIT_BANDWIDTH], "B/s");
+            add_gpu_shares(table, &result->mean);
         }
     }
     return table;
@@ -308,16 +356,36 @@ static Table *state_table(const Comparison *comparison, guint rows)
     return table;
 }
 
-Outline *comparison_outline(const Comparison *comparison, bool for_programs)
+static void add_kernel_sections(Outline *outline, const Comparison *comparison)
 {
     const guint shown = MIN(comparison->variants->len, SHOWN_VARIANTS);
     const guint brief = MIN(shown, BRIEF_VARIANTS + 1);
+    outline_add(outline, (Section){.heading = "Speed-up of the kernels, most changed first",
+                                   g_strdup("A colour marks a significant change."),
+                                   kernel_table(comparison, G_MAXUINT, shown),
+                                   kernel_table(comparison, BRIEF_KERNELS, brief)});
+    outline_add(outline, (Section){.heading = "The GPU's memory bandwidth, as shares of its peaks",
+                                   .table = gpu_table(comparison, G_MAXUINT),
+                                   gpu_table(comparison, BRIEF_KERNELS)});
+    outline_add(outline,
+                (Section){.heading = "Groups of kernels by top-down profile, and their speed-up",
+                          g_strdup_printf("Shares of the issue slots in #%u, clustered with "
+                                          "Ward's linkage.",
+                                          comparison->profiled + 1),
+                          group_table(comparison, shown),
+                          group_table(comparison, MIN(brief, 4))});
+}
+
+Outline *comparison_outline(const Comparison *comparison, bool for_programs)
+{
     Outline *outline = outline_new(comparison->trials);
     comparison_describe(comparison, outline);
     outline_add(outline,
                 (Section){"variants", "variant", "Variants",
-                          g_strdup("With kernels, the speed-up is their geometric mean, and "
-                                   "the share of the roof their mean."),
+                          g_strdup(comparison->standings[1].of_kernels
+                                       ? "The speed-up is the kernels' geometric mean, and the "
+                                         "share of the roof their mean."
+                                       : NULL),
                           variant_table(comparison, false), variant_table(comparison, true)});
     if (for_programs) {
         outline_add(outline, (Section){"results", "result", .table = result_table(comparison)});
@@ -325,18 +393,7 @@ Outline *comparison_outline(const Comparison *comparison, bool for_programs)
         outline_add(outline, (Section){"group_speedups", "result",
                                        .table = group_speedup_table(comparison)});
     } else {
-        outline_add(outline, (Section){.heading = "Speed-up of the kernels, most changed first",
-                                       g_strdup("A colour marks a significant change."),
-                                       kernel_table(comparison, G_MAXUINT, shown),
-                                       kernel_table(comparison, BRIEF_KERNELS, brief)});
-        outline_add(
-            outline,
-            (Section){.heading = "Groups of kernels by top-down profile, and their speed-up",
-                      g_strdup_printf("Shares of the issue slots in #%u, clustered with "
-                                      "Ward's linkage.",
-                                      comparison->profiled + 1),
-                      group_table(comparison, shown),
-                      group_table(comparison, MIN(brief, 4))});
+        add_kernel_sections(outline, comparison);
     }
     outline_add(outline,
                 (Section){"differences", "fact", "What differs in the recorded state", NULL,

@@ -37,29 +37,37 @@ static void tell_kernels(GString *text, const Comparison *comparison, guint vari
 }
 
 /* As Walden et al. (2021) judge a kernel, before and after. */
-static void tell_gpu_share(GString *text, const Comparison *comparison, guint variant, Trait share,
-                           const char *of_what)
+static void tell_gpu_shares(GString *text, const double *before, const double *after)
 {
-    const double before = kernel_result(comparison->whole, 0)->mean.values[share];
-    const double after = kernel_result(comparison->whole, variant)->mean.values[share];
-    if (before >= 0 && after >= 0)
-        g_string_append_printf(text, " Of the GPU's %s bandwidth it uses %s%% instead of %s%%.",
-                               of_what, quantity(100 * after, "1").text,
-                               quantity(100 * before, "1").text);
+    if (!(before[TRAIT_GPU_PEAK_SHARE] >= 0 && after[TRAIT_GPU_PEAK_SHARE] >= 0))
+        return;
+    g_string_append_printf(text, " Of the GPU's theoretical bandwidth it uses %s instead of %s",
+                           fine_percent(after[TRAIT_GPU_PEAK_SHARE]).text,
+                           fine_percent(before[TRAIT_GPU_PEAK_SHARE]).text);
+    if (before[TRAIT_GPU_ROOF_SHARE] >= 0 && after[TRAIT_GPU_ROOF_SHARE] >= 0)
+        g_string_append_printf(text, ", and of the measured peak %s instead of %s",
+                               fine_percent(after[TRAIT_GPU_ROOF_SHARE]).text,
+                               fine_percent(before[TRAIT_GPU_ROOF_SHARE]).text);
+    g_string_append_c(text, '.');
 }
 
 static void tell_variant(Outline *outline, const Comparison *comparison, guint variant)
 {
     const Standing *standing = &comparison->standings[variant];
+    const double *before = kernel_result(comparison->whole, 0)->mean.values;
+    const double *after = kernel_result(comparison->whole, variant)->mean.values;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s runs at %s the baseline's speed", name_of(comparison, variant),
                     times(standing->speedup).text);
     if (standing->of_kernels && standing->kernels > 1)
-        g_string_append_printf(text, " over %u kernels", standing->kernels);
+        g_string_append_printf(text, " on average over %u kernels", standing->kernels);
     g_string_append(text,
                     standing->change == CHANGE_NONE ? ", which is no significant change." : ".");
-    tell_gpu_share(text, comparison, variant, TRAIT_GPU_PEAK_SHARE, "theoretical");
-    tell_gpu_share(text, comparison, variant, TRAIT_GPU_ROOF_SHARE, "measured");
+    if (!isnan(standing->other_flops))
+        g_string_append_printf(text, " The work differs: it does %s the flops, at %s the rate.",
+                               times(standing->other_flops).text,
+                               times(after[TRAIT_FLOP_RATE] / before[TRAIT_FLOP_RATE]).text);
+    tell_gpu_shares(text, before, after);
     tell_kernels(text, comparison, variant, CHANGE_SLOWER);
     tell_kernels(text, comparison, variant, CHANGE_FASTER);
     outline_say(outline, "variant", standing->change == CHANGE_SLOWER ? TONE_BAD : TONE_PLAIN, "%s",
@@ -110,7 +118,7 @@ static void tell_caveats(Outline *outline, const Comparison *comparison)
     }
     if (by_work)
         outline_say(outline, "note", TONE_PLAIN,
-                    "Where the work differs, times are compared for each flop or byte.");
+                    "Where the declared work differs, times are compared for each flop or byte.");
     if (partial > 0)
         outline_say(outline, "note", TONE_PLAIN, "Some variants lack %s.",
                     counted((int)partial, "kernel").text);

@@ -42,10 +42,12 @@ typedef struct {
     guint kernels;   /* that the baseline has too */
     bool of_kernels; /* the speed-up is their geometric mean, and not the whole job's */
     double speedup;
+    double other_flops; /* over the baseline's, if they were measured and differ; otherwise NAN */
     Change change;
     guint faster, slower; /* kernels */
     double roof_share;    /* the mean of its kernels', or else the job's */
     bool roof_observed;   /* the best rates of the machine's kernels stand in for its ceilings */
+    double memory_roof, flop_peak; /* the ceilings or those rates; NAN without either */
 } Standing;
 
 typedef enum {

@@ -131,6 +131,13 @@ Document *outline_page(const Outline *outline, Node **beside, Node **below)
     return page;
 }
 
+Text fine_percent(double share)
+{
+    Text text;
+    g_snprintf(text.text, sizeof text.text, "%.1f%%", 100 * share);
+    return text;
+}
+
 Text times(double factor)
 {
     Text text;

@@ -48,6 +48,9 @@ void outline_elements(const Outline *outline, Document *root);
  * which is next to the card, and others into *below. */
 Document *outline_page(const Outline *outline, Node **beside, Node **below);
 
+/* "81.2%" */
+Text fine_percent(double share);
+
 /* "1.85x" */
 Text times(double factor);
 Cell *table_add_factor(Table *table, double factor);

@@ -64,6 +64,10 @@ static void measure_roof_share(Standing *standing, Result *result, const Peaks *
         sample.values[TRAIT_FLOP_PEAK] = peaks->flop_rate;
         standing->roof_observed = true;
     }
+    if (!sample.name) {
+        standing->memory_roof = sample.values[TRAIT_MEMORY_ROOF];
+        standing->flop_peak = sample.values[TRAIT_FLOP_PEAK];
+    }
     result->roof_share = sample_roof_share(&sample);
 }
 

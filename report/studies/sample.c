@@ -83,6 +83,12 @@ double sample_total(const Sample *sample, Trait rate)
     return sample->values[rate] > 0 ? sample->values[rate] * sample->values[TRAIT_SECONDS] : NAN;
 }
 
+bool sample_is_declared(const Sample *sample)
+{
+    return sample->origin == ORIGIN_DECLARED &&
+           (sample->values[TRAIT_FLOP_RATE] > 0 || sample->values[TRAIT_BANDWIDTH] > 0);
+}
+
 double sample_intensity(const Sample *sample)
 {
     return sample_total(sample, TRAIT_FLOP_RATE) / sample_total(sample, TRAIT_BANDWIDTH);

@@ -53,6 +53,9 @@ Sample sample_combine(const GPtrArray *repeats, Average *average);
 /* The total of a rate over the sample's time; NAN unless it is positive. */
 double sample_total(const Sample *sample, Trait rate);
 
+/* Whether it has flops or bytes that the program states, and that no cache changes. */
+bool sample_is_declared(const Sample *sample);
+
 double sample_intensity(const Sample *sample);
 
 /* Its speed as a share of what the roofline allows at its intensity. */

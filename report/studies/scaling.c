@@ -7,7 +7,7 @@
 
 /* A way to tell a run's size. */
 typedef struct {
-    const char *unit;
+    const char *unit, *heading;
     double (*of)(const Trial *trial); /* less than 1, or NAN, if it does not apply */
     bool exact;                       /* otherwise it serves only if none before it does */
     bool same_hardware;
@@ -55,13 +55,8 @@ static double fact_number(const Trial *trial, const char *name)
     return value ? g_ascii_strtod(value, NULL) : NAN;
 }
 
-static double multiprocessors_of(const Trial *trial)
-{
-    return fact_number(trial, "multiprocessors");
-}
-
 /* "cg-sm40" or "cg-40sm" */
-static double named_multiprocessors_of(const Trial *trial)
+static double multiprocessors_of(const Trial *trial)
 {
     return trial->kernels_only ? number_in("(?|sms?[-_=]?(\\d+)|(\\d+)[-_]?sms?)", trial->name)
                                : NAN;
@@ -81,14 +76,13 @@ static double position_of(const Trial *trial)
 
 /* Runs that have a whole node, or no Slurm, differ only in what they start on their cores. */
 static const Measure MEASURES[] = {
-    {"GPU", gpus_of, .exact = true},
-    {"core", cores_of, .exact = true},
-    {"task", tasks_of, .exact = true},
-    {"thread", threads_of, .exact = false},
-    {"SM", multiprocessors_of, .exact = false},
-    {"SM", named_multiprocessors_of, .exact = false},
-    {"size", problem_size_of, .same_hardware = true},
-    {"run", position_of, .same_hardware = true},
+    {"GPU", "GPUs", gpus_of, .exact = true},
+    {"core", "Cores", cores_of, .exact = true},
+    {"task", "Tasks", tasks_of, .exact = true},
+    {"thread", "Threads", threads_of, .exact = false},
+    {"SM", "SMs", multiprocessors_of, .exact = false},
+    {"size", "Size", problem_size_of, .same_hardware = true},
+    {"run", "Run", position_of, .same_hardware = true},
 };
 
 /* 0 if some trial has none. */
@@ -253,8 +247,10 @@ Scaling *scaling_new(const Trials *trials, bool weak, const Thresholds *threshol
         g_array_append_val(entries, entry);
     }
     g_autoptr(Scaling) scaling = g_new(Scaling, 1);
-    *scaling = (Scaling){trials, measure->unit, measure->same_hardware, runs->len,
-                         .kernels = g_ptr_array_new_with_free_func(trajectory_free)};
+    *scaling =
+        (Scaling){trials,           measure->unit,
+                  measure->heading, measure->same_hardware,
+                  runs->len,        .kernels = g_ptr_array_new_with_free_func(trajectory_free)};
     scaling->whole = trajectory_new(scaling, entries, weak, thresholds);
     if (!check_one_workload(entries, thresholds, error))
         return NULL;

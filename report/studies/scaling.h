@@ -7,6 +7,7 @@
 typedef struct {
     const Trials *trials; /* borrowed */
     const char *unit;     /* of the concurrency, in the singular: "core" */
+    const char *heading;  /* of its column and axis: "Cores" */
     bool same_hardware;   /* as in Trajectory */
     guint runs;
     Trajectory *whole;

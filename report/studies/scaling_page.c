@@ -25,7 +25,15 @@ static const char *stage_class(const Stage *stage)
     return isnan(stage->gain) ? "neutral" : tone_class(shape_tone(stage->shape));
 }
 
-/* From the largest size down, so that its ceiling is the main one. */
+static Trait nearest_ceiling(const Stage *stage)
+{
+    const double by_memory =
+        sample_intensity(&stage->sample) * stage_value(stage, TRAIT_MEMORY_ROOF);
+    return by_memory > stage_value(stage, TRAIT_FLOP_PEAK) ? TRAIT_FLOP_PEAK : TRAIT_MEMORY_ROOF;
+}
+
+/* From the largest size down, so that its ceiling is the main one. Sizes between the ends get only
+ * the one that they are under. */
 static void add_roofs(Drawing *drawing, const Scaling *scaling, Trait ceiling)
 {
     double above = INFINITY;
@@ -33,10 +41,11 @@ static void add_roofs(Drawing *drawing, const Scaling *scaling, Trait ceiling)
     for (guint i = scaling->whole->stages->len; i-- > 0;) {
         const Stage *stage = trajectory_stage(scaling->whole, i);
         const double value = stage_value(stage, ceiling);
-        if (!(value * LEAST_ROOF_GAP <= above) || (count >= MAX_ROOFS && i > 0))
+        const bool labelled = count == 0 || i == 0;
+        const bool matters = labelled || (count < MAX_ROOFS && nearest_ceiling(stage) == ceiling);
+        if (!matters || !(value * LEAST_ROOF_GAP <= above))
             continue;
         g_autofree char *label = g_strconcat(scaling_size(scaling, stage).text, ":", NULL);
-        const bool labelled = count == 0 || i == 0;
         const Roof roof = {labelled ? g_string_chunk_insert(drawing->strings, label) : NULL, value,
                            ceiling == TRAIT_MEMORY_ROOF, count++ == 0 ? ROOF_MAIN : ROOF_MINOR,
                            NULL};
@@ -141,11 +150,6 @@ static double waiting_of(const Stage *stage)
     return stage_value(stage, TRAIT_WAIT_SHARE);
 }
 
-static double energy_of(const Stage *stage)
-{
-    return stage_value(stage, TRAIT_ENERGY) / stage->work;
-}
-
 typedef struct {
     const char *heading, *unit;
     double (*value)(const Stage *stage);
@@ -157,7 +161,7 @@ static const Curve CURVES[] = {
     {"Speed-up", "1", speedup_of, linear_of, "Dashed: ideal"},
     {"Memory bandwidth", "B/s", bandwidth_of, memory_roof_of, "Dashed: the ceiling"},
     {"Waiting", "%", waiting_of, NULL, NULL},
-    {"Energy for the same work", "J", energy_of, NULL, NULL},
+    {"Energy for the same work", "J", stage_energy, NULL, NULL},
 };
 
 static void add_curve(Node *parent, const Scaling *scaling, const Curve *curve)
@@ -176,12 +180,11 @@ static void add_curve(Node *parent, const Scaling *scaling, const Curve *curve)
     }
     if (!(highest > 0))
         return;
-    g_autofree char *units = g_strconcat(scaling->unit, "s", NULL);
-    units[0] = g_ascii_toupper(units[0]);
+    const double top = highest_bound > highest ? fmin(highest_bound, 2 * highest) : highest;
     const Plot plot = plot_add(
         page_section(parent, curve->heading, isnan(highest_bound) ? NULL : curve->bound_name),
-        PLOT_PANEL, curve->heading, axis_linear(values[count - 1].x, "1", units),
-        axis_linear(fmax(highest, fmin(highest_bound, 2 * highest)), curve->unit, NULL));
+        PLOT_PANEL, curve->heading, axis_linear(values[count - 1].x, "1", scaling->heading),
+        axis_linear(top, curve->unit, NULL));
     plot_line(&plot, bounds, count, "minor");
     plot_line(&plot, values, count, "neutral");
     for (guint i = 0; i < count; i++) {

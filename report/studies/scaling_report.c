@@ -4,8 +4,6 @@
 
 #include "report/render/wording.h"
 
-#include <string.h>
-
 enum {
     BRIEF_KERNELS = 10
 };
@@ -18,7 +16,7 @@ static Table *stage_table_new(const Scaling *scaling, ColumnFlags wide)
     const ColumnFlags known = COLUMN_NUMERIC | COLUMN_OPTIONAL;
     const TableColumn columns[] = {
         {"kernel", NULL, COLUMN_DATA, 0},
-        {"concurrency", strcmp(scaling->unit, "core") == 0 ? "Cores" : "Size", COLUMN_NUMERIC, 0},
+        {"concurrency", scaling->heading, COLUMN_NUMERIC, 0},
         {"nodes", NULL, COLUMN_DATA, 0},
         {"cores", NULL, COLUMN_DATA, 0},
         {"job", NULL, COLUMN_DATA, 0},
@@ -109,11 +107,13 @@ static Table *add_kernel_stages(Table *table, const Scaling *scaling)
 static Table *kernel_table(const Scaling *scaling, guint limit)
 {
     static const TableColumn columns[] = {
-        {"name", "Kernel", 0, 28},
+        {"name", "Kernel", 0, 24},
         {"mode", NULL, COLUMN_DATA, 0},
         {"elapsed", "Time", COLUMN_NUMERIC, 0},
         {"speedup", "Speed-up", COLUMN_NUMERIC, 0},
         {"efficiency", "Eff.", COLUMN_NUMERIC, 0},
+        {"gpu_occupancy", "Occ.", COLUMN_NUMERIC | COLUMN_OPTIONAL, 0},
+        {"gpu_warp_efficiency", "Warp", COLUMN_NUMERIC | COLUMN_OPTIONAL, 0},
         {"shape", "Shape", 0, 0},
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
@@ -125,6 +125,8 @@ static Table *kernel_table(const Scaling *scaling, guint limit)
         table_add_quantity(table, stage_value(last, TRAIT_SECONDS), "s");
         table_add_factor(table, last->speedup);
         table_add_share(table, last->efficiency);
+        table_add_share(table, stage_value(last, TRAIT_OCCUPANCY));
+        table_add_share(table, stage_value(last, TRAIT_WARP_EFFICIENCY));
         add_shape(table, kernel->shape);
     }
     return table;

@@ -19,8 +19,7 @@ static const struct {
     [SHAPE_IDEAL] = {"ideal", "It scales ideally.", ""},
     [SHAPE_GAINING_CACHE] = {"gaining-cache", "It scales better than linearly, by gaining cache.",
                              "More of the data fits the caches."},
-    [SHAPE_SATURATING] = {"saturating", "Memory bandwidth saturates.",
-                          "Spread fewer tasks over more NUMA domains, or move fewer bytes."},
+    [SHAPE_SATURATING] = {"saturating", "Memory bandwidth saturates.", "Move fewer bytes."},
     [SHAPE_LOSING_LOCALITY] = {"losing-locality", "It loses locality as it grows.",
                                "Shared caches, halos or replicated data add traffic."},
     [SHAPE_LOSING_OCCUPANCY] =
@@ -68,15 +67,23 @@ static void tell_plateau(GString *text, const Scaling *scaling, const Stage *fro
                            quantity(bandwidth, "B/s").text);
     if (!isnan(share))
         g_string_append_printf(text, ", %s of the ceiling", percent(share).text);
-    if (to->trial->nodes == 1 && to->trial->gpus == 0 && to->concurrency <= to->trial->domain_cores)
+    if (to->trial->nodes == 1 && !trial_is_on_gpus(to->trial) &&
+        to->concurrency <= to->trial->domain_cores)
         g_string_append(text, ", within the first NUMA domain");
     while (stage_value(from, TRAIT_BANDWIDTH) < PLATEAU * bandwidth)
         from++;
-    if (from < to)
+    if (from < to && !isnan(stage_value(from, TRAIT_BANDWIDTH)))
         g_string_append_printf(text, "; %s of that is reached with %s",
                                percent(stage_ratio(to, from, TRAIT_BANDWIDTH)).text,
                                scaling_size(scaling, from).text);
     g_string_append_c(text, '.');
+}
+
+static const char *advice_for(const Stage *stage)
+{
+    if (stage->shape == SHAPE_SATURATING && !trial_is_on_gpus(stage->trial))
+        return "Spread fewer tasks over more NUMA domains, or move fewer bytes.";
+    return SHAPES[stage->shape].advice;
 }
 
 static void tell_change(GString *text, const char *what, const Stage *from, const Stage *to,
@@ -102,7 +109,8 @@ static void tell_evidence(GString *text, const Scaling *scaling, const Stage *fr
     const double traffic = stage_ratio(from, to, TRAIT_BANDWIDTH) * from->speedup / to->speedup;
     switch (to->shape) {
     case SHAPE_IDEAL:
-        if (from->shape == SHAPE_SATURATING && to->trial->gpus == 0)
+        if (from->shape == SHAPE_SATURATING && to->concurrency > to->trial->domain_cores &&
+            !trial_is_on_gpus(to->trial))
             g_string_append(text, " It scales across NUMA domains, as each adds its bandwidth.");
         break;
     case SHAPE_LOSING_OCCUPANCY:
@@ -140,8 +148,8 @@ static void tell_stretch(Outline *outline, const Scaling *scaling, const Stage *
         g_string_append_printf(text, "the speed-up is %s for %s the %ss.", times(gain).text,
                                times(to->concurrency / from->concurrency).text, scaling->unit);
     tell_evidence(text, scaling, from, to);
-    if (*SHAPES[to->shape].advice)
-        g_string_append_printf(text, " %s", SHAPES[to->shape].advice);
+    if (*advice_for(to))
+        g_string_append_printf(text, " %s", advice_for(to));
     outline_say(outline, shape_name(to->shape), to->shape == SHAPE_FALLING ? TONE_BAD : TONE_PLAIN,
                 "%s", text->str);
 }
@@ -175,13 +183,16 @@ static void tell_allocation(Outline *outline, const Scaling *scaling)
         g_string_printf(text, "Use at most %s: more are wasted.",
                         scaling_size(scaling, whole->limit).text);
     if (whole->efficient != whole->limit && whole->efficient != trajectory_stage(whole, 0))
-        g_string_append_printf(text, " To save core-hours use %s, at %s.",
+        g_string_append_printf(text, " To save %s use %s, with an efficiency of %s.",
+                               trial_is_on_gpus(whole->efficient->trial) ? "GPU time"
+                                                                         : "core-hours",
                                scaling_size(scaling, whole->efficient).text,
                                percent(whole->efficient->efficiency).text);
     if (whole->frugal)
-        g_string_append_printf(text, " The work takes least energy on %s: %s.",
+        g_string_append_printf(text, " The work takes least energy on %s: %s%s.",
                                scaling_size(scaling, whole->frugal).text,
-                               quantity(stage_value(whole->frugal, TRAIT_ENERGY), "J").text);
+                               quantity(stage_energy(whole->frugal), "J").text,
+                               whole->frugal->work != 1 ? " for that of the smallest run" : "");
     outline_say(outline, "allocation", TONE_STRONG, "%s", text->str);
 }
 

@@ -18,21 +18,18 @@ static double spread_of(const Result *result)
     return deviation_of(logs, result->repeats->len);
 }
 
-/* Flops or bytes that a program declares are its problem's size. Counted flops also change with the
- * compiler and the algorithm, and counted bytes with the cache. */
-static Trait choose_basis(const Result *base, const Result *other, bool same_command,
-                          const Thresholds *thresholds)
+/* Flops or bytes that a program declares are its problem's size. Counted ones are not: a better
+ * algorithm has fewer, and a regression may have more. */
+static Trait choose_basis(const Result *base, const Result *other, const Thresholds *thresholds)
 {
-    const bool declared =
-        base->mean.origin == ORIGIN_DECLARED && other->mean.origin == ORIGIN_DECLARED;
-    const Trait rate = declared && isnan(sample_total(&base->mean, TRAIT_FLOP_RATE))
-                           ? TRAIT_BANDWIDTH
-                           : TRAIT_FLOP_RATE;
+    if (!sample_is_declared(&base->mean) || !sample_is_declared(&other->mean))
+        return TRAIT_SECONDS;
+    const Trait rate =
+        isnan(sample_total(&base->mean, TRAIT_FLOP_RATE)) ? TRAIT_BANDWIDTH : TRAIT_FLOP_RATE;
     const double ratio =
         sample_total(other->repeats->pdata[0], rate) / sample_total(base->repeats->pdata[0], rate);
-    const double least =
-        threshold(thresholds, declared ? "compare.other_work" : "compare.other_flops");
-    return fmax(ratio, 1 / ratio) >= least && (declared || !same_command) ? rate : TRAIT_SECONDS;
+    return fmax(ratio, 1 / ratio) >= threshold(thresholds, "compare.other_work") ? rate
+                                                                                 : TRAIT_SECONDS;
 }
 
 static double work_of(const Result *result, Trait basis)
@@ -43,19 +40,15 @@ static double work_of(const Result *result, Trait basis)
     return sum / result->repeats->len;
 }
 
-static void measure(const Comparison *comparison, const Kernel *kernel,
-                    const Thresholds *thresholds)
+static void measure(const Kernel *kernel, const Thresholds *thresholds)
 {
     const Result *base = kernel_result(kernel, 0);
-    const char *command = variant_first(comparison_variant(comparison, 0))->command;
     for (guint i = 0; i < kernel->results->len; i++) {
         Result *result = kernel_nth(kernel, i);
         result->spread = spread_of(result);
         if (!base)
             continue;
-        const Trial *trial = variant_first(comparison_variant(comparison, result->variant));
-        result->basis =
-            choose_basis(base, result, command && command == trial->command, thresholds);
+        result->basis = choose_basis(base, result, thresholds);
         result->speedup = base->mean.values[TRAIT_SECONDS] / result->mean.values[TRAIT_SECONDS] *
                           work_of(result, result->basis) / work_of(base, result->basis);
     }
@@ -127,14 +120,15 @@ static void judge_variant(const Comparison *comparison, guint variant, Test test
     }
 }
 
-/* Not if most of the time lies outside the kernels that both have, as when the main one has been
- * renamed. A check's kernels are scaled to equal work, and are all that it consists of. */
+/* In a benchmark suite, whose kernels declare their work, each counts alike. An application is
+ * judged by its time, as is a suite with most of it outside the kernels that both variants have.
+ * A check's kernels are scaled to equal work, and are all that it consists of. */
 static bool kernels_stand_for_job(const Comparison *comparison, guint variant)
 {
     double shared = 0;
     for (guint k = 0; k < comparison->kernels->len; k++) {
         const Result *result = kernel_result(comparison->kernels->pdata[k], variant);
-        if (result && !isnan(result->speedup))
+        if (result && !isnan(result->speedup) && sample_is_declared(&result->mean))
             shared += result->mean.values[TRAIT_SECONDS];
     }
     const bool is_check = trial_is_check(variant_first(comparison_variant(comparison, variant)));
@@ -143,12 +137,21 @@ static bool kernels_stand_for_job(const Comparison *comparison, guint variant)
                      : kernel_result(comparison->whole, variant)->mean.values[TRAIT_SECONDS] / 2);
 }
 
+static double other_flops(const Comparison *comparison, guint variant, const Thresholds *thresholds)
+{
+    const Sample *base = &kernel_result(comparison->whole, 0)->mean;
+    const Sample *other = &kernel_result(comparison->whole, variant)->mean;
+    const double ratio = sample_total(other, TRAIT_FLOP_RATE) / sample_total(base, TRAIT_FLOP_RATE);
+    const bool differs = fmax(ratio, 1 / ratio) >= threshold(thresholds, "compare.other_flops");
+    return differs && !(sample_is_declared(base) && sample_is_declared(other)) ? ratio : NAN;
+}
+
 void comparison_measure_speedups(const Comparison *comparison, const Thresholds *thresholds)
 {
-    measure(comparison, comparison->whole, thresholds);
+    measure(comparison->whole, thresholds);
     for (guint k = 0; k < comparison->kernels->len; k++) {
         const Kernel *kernel = comparison->kernels->pdata[k];
-        measure(comparison, kernel, thresholds);
+        measure(kernel, thresholds);
         for (guint i = 0; i < kernel->results->len; i++)
             comparison->standings[kernel_nth(kernel, i)->variant].kernels +=
                 !isnan(kernel_nth(kernel, i)->speedup);
@@ -163,6 +166,7 @@ void comparison_measure_speedups(const Comparison *comparison, const Thresholds 
         standing->of_kernels = kernels_stand_for_job(comparison, v);
         standing->speedup = standing->of_kernels ? kernels_speedup(comparison->kernels, v)
                                                  : kernel_result(comparison->whole, v)->speedup;
+        standing->other_flops = other_flops(comparison, v, thresholds);
         if (v > 0)
             judge_variant(comparison, v, test);
     }

@@ -114,7 +114,7 @@ static bool is_at_memory_roof(const Trajectory *trajectory, const Stage *stage,
     const double share = bandwidth / stage_value(stage, TRAIT_MEMORY_ROOF);
     if (has_verdict(stage, "memory-bandwidth") || has_verdict(stage, "gpu-memory-bandwidth"))
         return true;
-    if (!isnan(share) || stage->trial->gpus > 0)
+    if (!isnan(share) || trial_is_on_gpus(stage->trial))
         return share >= threshold(thresholds, "scaling.roof_share");
     const Stage *first = trajectory_stage(trajectory, 0);
     const double hungry = threshold(thresholds, "memory-bandwidth.bytes_a_core");
@@ -132,8 +132,11 @@ static double useful_ratio(const Stage *from, const Stage *to)
     return !isnan(working) ? working : !isnan(inflation) ? 1 / inflation : 1;
 }
 
+/* NAN for declared bytes, which say nothing of the caches. */
 static double locality_between(const Stage *from, const Stage *to)
 {
+    if (sample_is_declared(&to->sample))
+        return NAN;
     return to->speedup / from->speedup / stage_ratio(from, to, TRAIT_BANDWIDTH);
 }
 
@@ -164,7 +167,7 @@ static Shape find_cause(const Trajectory *trajectory, const Stage *from, const S
         return explains(busy, efficiency) && !has_verdict(to, "load-imbalance")
                    ? SHAPE_SERIAL
                    : SHAPE_SYNCHRONIZATION;
-    if (to->trial->gpus > 0 || to->trial->kernels_only)
+    if (trial_is_on_gpus(to->trial))
         return find_gpu_cause(from, to, at_roof ? SHAPE_SATURATING : SHAPE_UNEXPLAINED);
     if (explains(locality_between(from, to), efficiency))
         return SHAPE_LOSING_LOCALITY;
@@ -209,16 +212,10 @@ static Shape costliest_shape(const Trajectory *trajectory)
     return worst == SHAPE_IDEAL && losses[SHAPE_GAINING_CACHE] < 0 ? SHAPE_GAINING_CACHE : worst;
 }
 
-static double energy_for_work(const Stage *stage)
-{
-    return stage_value(stage, TRAIT_ENERGY) > 0 ? stage_value(stage, TRAIT_ENERGY) / stage->work
-                                                : NAN;
-}
-
 static void recommend(Trajectory *trajectory, const Thresholds *thresholds)
 {
     const Stage *first = trajectory_stage(trajectory, 0), *fastest = first;
-    bool energy_known = !isnan(energy_for_work(first));
+    bool energy_known = !isnan(stage_energy(first));
     trajectory->efficient = trajectory->limit = trajectory->frugal = first;
     for (const Stage *stage = first + 1; stage <= trajectory_last(trajectory); stage++) {
         const Stage *from = trajectory_stage(trajectory, stage->reference);
@@ -231,8 +228,8 @@ static void recommend(Trajectory *trajectory, const Thresholds *thresholds)
         }
         if (stage->speedup > fastest->speedup)
             fastest = stage;
-        energy_known &= !isnan(energy_for_work(stage));
-        if (energy_for_work(stage) < energy_for_work(trajectory->frugal))
+        energy_known &= !isnan(stage_energy(stage));
+        if (stage_energy(stage) < stage_energy(trajectory->frugal))
             trajectory->frugal = stage;
     }
     if (!energy_known)

@@ -91,6 +91,13 @@ static inline double stage_inflation(const Stage *from, const Stage *to)
     return stage_ratio(from, to, TRAIT_INSTRUCTIONS) * from->speedup / to->speedup;
 }
 
+/* For as much work as the first stage did; NAN if it is not known. */
+static inline double stage_energy(const Stage *stage)
+{
+    return stage_value(stage, TRAIT_ENERGY) > 0 ? stage_value(stage, TRAIT_ENERGY) / stage->work
+                                                : NAN;
+}
+
 static inline bool shape_is_good(Shape shape)
 {
     return shape <= SHAPE_GAINING_CACHE;

@@ -59,3 +59,8 @@ const char *trial_fact(const Trial *trial, const char *name);
 /* Removes each trial (Trial *, borrowed) that is the same measurement as one before it, since a
  * copy is no repeat. Returns how many. */
 guint trials_drop_copies(GPtrArray *trials);
+
+static inline bool trial_is_on_gpus(const Trial *trial)
+{
+    return trial->gpus > 0 || trial->kernels_only;
+}

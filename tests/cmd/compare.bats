@@ -121,7 +121,23 @@ kernel_times() {
     within "$(value "$(result spmv before)/@gpu_memory_peak_share")" 0.715 0.002
     within "$(value "$(result spmv after)/@gpu_memory_peak_share")" 0.812 0.002
     between "$(value "$(result spmv after)/@gpu_memory_roof_share")" 0.9 0.95
-    [[ $(value //finding) == *"theoretical bandwidth it uses 81.2% instead of 71.5%"* ]]
+    [[ $(value //finding) == *"theoretical bandwidth it uses 81.2% instead of 71.5%, and of the measured peak"* ]]
+    "$NPERF" compare before.csv after.csv | grep -E '^spmv +2 .* 1.26 TB/s +81.2% +9[0-4].[0-9]%$'
+}
+
+@test "an application is judged by its time, and not by the mean of its kernels" {
+    ncu old.csv solve:98:100:80:32 a:1:1:80:32 b:1:1:80:32
+    ncu new.csv solve:48:100:80:32 a:1:1:80:32 b:1:1:80:32
+    study compare old.csv new.csv
+    within "$(value '//variant[2]/@speedup')" 2 0.001
+}
+
+@test "more measured flops excuse no longer time" {
+    make_job --id 1 --name old --seconds 100
+    make_job --id 2 --name new --seconds 200
+    run -3 "$NPERF" compare 1 2 --fail-slower -o study.xml
+    within "$(value '//variant[2]/@speedup')" 0.5 0.001
+    [[ $(value //finding) == *"it does 2.00x the flops, at 1.00x the rate"* ]]
 }
 
 @test "truncated and foreign files are named with their line, and pass no gate" {

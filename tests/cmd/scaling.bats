@@ -37,6 +37,20 @@ size() {
     is "concat(//allocation/@limit, ' ', //allocation/@least_energy)" "9 9"
 }
 
+@test "energy is that of the same work where the problem grows" {
+    need_public_data likwid
+    study scaling "$SPECHPC"{,-two-nodes}/tealeaf-*
+    is /scaling/@mode mixed
+    [[ $(value "//finding[@kind='allocation']") == *" kJ for that of the smallest run." ]]
+}
+
+@test "declared bytes say nothing of the caches" {
+    cali small.cali problem_size=1 k:1:1e9:8e9
+    cali large.cali problem_size=2 k:1:2e9:8e9
+    study scaling small.cali large.cali
+    is "concat(/scaling/@unit, ' ', //kernel/@speedup, ' ', //kernel/@shape)" "size 2 ideal"
+}
+
 @test "lbm does not saturate, and sweep's fall is flagged" {
     need_public_data likwid
     for machine in "" --machine=icelake-8360y; do
