@@ -215,10 +215,14 @@ check_zen() {
     [ "$(pmu accesses)" = 0 ]
 }
 
-@test "Zen 4 gives figures with or without LIKWID's support" {
-    { standard_rules zen4 && printf 'generic %s 0 255\n' '0 3e9' '1 6e9'; } | simulate zen4 1 2
-    step 1.0 0-1 0-1 ./slices 0 14
-    has 1.0 0.01 cycles=6e9 instructions=12e9
+@test "Zen 4 and Zen 5 give figures with or without LIKWID's support" {
+    for name in zen4 zen5; do
+        mkdir "$BATS_TEST_TMPDIR/$name" && cd "$BATS_TEST_TMPDIR/$name"
+        { standard_rules $name && printf 'generic %s 0 255\n' '0 3e9' '1 6e9'; } | simulate $name 1 2
+        step 1.0 0-1 0-1 ./slices 0 14
+        has 1.0 0.01 cycles=6e9 instructions=12e9
+        stop_owner
+    done
 }
 
 @test "without a PMU the figures are missing, and the next step starts no owner" {

@@ -21,6 +21,7 @@ zen) family=23 model=1 ;;
 zen2) family=23 model=49 ;;
 zen3) family=25 model=1 ;;
 zen4) family=25 model=17 ;;
+zen5) family=26 model=2 ;;
 a64fx) family=8 vendor=70 part=1 ;;
 grace) family=8 vendor=65 part=3407 ;;
 thunderx2) family=8 vendor=67 part=175 ;;

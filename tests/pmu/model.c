@@ -81,7 +81,7 @@ typedef struct {
 } Bank;
 
 typedef struct {
-    double origin;
+    double origin, origin_ticks;
     Bank cpus[MAX_CPUS], sockets[MAX_SOCKETS];
 } State;
 
@@ -154,7 +154,9 @@ static Time now(void)
 /* Counters begin just short of running over, as a long-running tool may have left them. */
 static void power_on(void)
 {
-    state->origin = now().seconds;
+    const Time first = now();
+    state->origin = first.seconds;
+    state->origin_ticks = first.ticks;
     for (int cpu = 0; cpu < cpu_count; cpu++) {
         Bank *bank = &state->cpus[cpu];
         bank->time = now();
@@ -370,6 +372,12 @@ double model_generic_count(int cpu, unsigned event)
     state->cpus[cpu].readings += event == 0;
     const Rate rate = find_rate("generic", event, cpu);
     return rate.steady > 0 ? events_in(rate, now()) : -1;
+}
+
+double model_tick_rate(void)
+{
+    const Time time = now();
+    return (time.ticks - state->origin_ticks) / time.seconds;
 }
 
 bool model_is_programmed(int cpu)

@@ -35,6 +35,9 @@ uint32_t model_first_counter(void);
 /* Events since the machine was made; negative if the script has no such event. */
 double model_generic_count(int cpu, unsigned event);
 
+/* Of the time stamp counter, in Hz, as measured since the machine was made. */
+double model_tick_rate(void);
+
 /* For the tests' questions. */
 bool model_is_programmed(int cpu);
 uint64_t model_reads(int cpu);

@@ -214,3 +214,12 @@ int usleep(useconds_t useconds)
         _exit(EXIT_FAILURE);
     return REAL(usleep)(useconds);
 }
+
+double timer_print(const uint64_t ticks[2]);
+
+/* LIKWID's seconds between two time stamps. Its own idea of their rate depends on the host: 5.5
+ * asks CPUID, which in many guests says 0, and 5.2 calibrates badly on a busy machine. */
+double timer_print(const uint64_t ticks[2])
+{
+    return (double)(ticks[1] - ticks[0]) / model_tick_rate();
+}
