@@ -162,14 +162,14 @@ void launch_free(Launch *launch)
     g_free(launch);
 }
 
-bool launch_follow(Record *record)
+StepState launch_follow(Record *record)
 {
     Packet packet;
     if (!receive(&packet))
-        return false;
+        return STEP_ABANDONED;
     if (g_str_equal(packet.word, CONTROL_FACT))
         read_fact(record, packet.arguments);
-    return !g_str_equal(packet.word, CONTROL_STOP);
+    return g_str_equal(packet.word, CONTROL_STOP) ? STEP_ENDED : STEP_RUNS;
 }
 
 void launch_reply(const char *word, const char *argument)

@@ -20,8 +20,14 @@ Launch *launch_receive(GError **error);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
 
-/* Reads one packet of a running step. False if it says that the step has ended. */
-bool launch_follow(Record *record);
+typedef enum {
+    STEP_RUNS,
+    STEP_ENDED,
+    STEP_ABANDONED, /* the launcher has died, and the tasks may run on */
+} StepState;
+
+/* Reads one packet of a running step. */
+StepState launch_follow(Record *record);
 
 /* argument may be NULL. It never waits: a launcher that has gone needs no reply. */
 void launch_reply(const char *word, const char *argument);

@@ -23,7 +23,7 @@ static Config *load_config(int argc, char **argv, GError **error)
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, error))
         return NULL;
-    Config *config = config_load(path, error);
+    Config *config = path && !*path ? config_new() : config_load(path, error);
     if (config && store) {
         g_free(config->store);
         config->store = g_steal_pointer(&store);

@@ -73,7 +73,8 @@ bool privileges_drop(const Identity *user, GError **error)
         return true;
     if (setgroups(user->groups->len, (const gid_t *)user->groups->data) != 0 ||
         setresgid(user->gid, user->gid, user->gid) != 0 ||
-        setresuid(user->uid, user->uid, user->uid) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0)
+        setresuid(user->uid, user->uid, user->uid) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0 ||
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
         return fail_errno(error, "cannot become user %u", user->uid);
     if (!has_only_ids_of(user) || (user->uid != 0 && setuid(0) == 0))
         return fail(error, "cannot become user %u: root's rights remain", user->uid);

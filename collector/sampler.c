@@ -49,8 +49,11 @@ static double take_sample(const Sampler *sampler)
 /* Keeps to the plan, unless the collector was held up for so long that a short row would follow. */
 static void plan_sample(Sampler *sampler)
 {
-    const double now = record_duration(sampler->step->record);
-    const double interval = schedule_interval(now, sampler->step->options.interval);
+    const Record *record = sampler->step->record;
+    const double now = record_duration(record);
+    const double wanted = schedule_affordable(now, sampler->step->options.interval,
+                                              (size_t)record->times->len * record->columns->len);
+    const double interval = schedule_interval(now, wanted);
     sampler->due = (now - sampler->due < interval / 2 ? sampler->due : now) + interval;
     g_source_set_ready_time(sampler->timer,
                             sampler->started + (gint64)(sampler->due * G_USEC_PER_SEC));
@@ -86,10 +89,9 @@ static gboolean on_timer(GSource *timer G_GNUC_UNUSED, GSourceFunc callback G_GN
 static gboolean on_packet(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, void *data)
 {
     Sampler *sampler = data;
-    if (!launch_follow(sampler->step->record)) {
-        sampler->running = false;
-        sampler->complete = true;
-    }
+    const StepState state = launch_follow(sampler->step->record);
+    sampler->running &= state == STEP_RUNS;
+    sampler->complete = state == STEP_ENDED;
     return G_SOURCE_CONTINUE;
 }
 

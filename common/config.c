@@ -120,14 +120,19 @@ static bool apply_file(Config *config, GKeyFile *file, GError **error)
     return true;
 }
 
-Config *config_load(const char *path, GError **error)
+Config *config_new(void)
 {
-    g_autoptr(Config) config = g_new0(Config, 1);
+    Config *config = g_new0(Config, 1);
     config->collect_command = installed_path("libexec/nperf/nperf-collect");
     config->counters_command = installed_path("libexec/nperf/nperf-counters");
     config->runtime_dir = g_strdup("/run/nperf");
     config->machines = installed_path("etc/nperf/machines");
+    return config;
+}
 
+Config *config_load(const char *path, GError **error)
+{
+    g_autoptr(Config) config = config_new();
     g_autofree char *usual = installed_path("etc/nperf/nperf.conf");
     if (!path && !g_file_test(usual, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&config);

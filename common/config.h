@@ -15,6 +15,9 @@ typedef struct {
     char *thresholds;       /* a file whose keys replace those of the shipped one; or NULL */
 } Config;
 
+/* The defaults. */
+Config *config_new(void);
+
 /* Reads the given file or, for NULL, nperf.conf in the installation's etc/nperf if it is there.
  * It never looks at the environment. Unknown keys and relative paths are errors. */
 Config *config_load(const char *path, GError **error);

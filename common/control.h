@@ -4,7 +4,8 @@
  *
  * The launcher starts "nperf-collect [--config FILE] [--store DIR]" with a clean environment and
  * one end of a SOCK_SEQPACKET socket pair as CONTROL_FD. Each packet is one line of text without
- * its newline: a word below, then its arguments, separated by single blanks. */
+ * its newline: a word below, then its arguments, separated by single blanks. An empty FILE means
+ * that there is no configuration. */
 #pragma once
 
 enum {
@@ -23,7 +24,7 @@ enum {
 #define CONTROL_START "start"
 #define CONTROL_READY "ready"
 
-/* The last task has been reaped. The end of the connection means the same. */
+/* The last task has been reaped. The end of the connection leaves an incomplete record. */
 #define CONTROL_STOP "stop"
 
 /* From the collector. */

@@ -17,7 +17,7 @@
 #define FACT_JOB_CPU_COUNT "job.cpu_count" /* allocated on all nodes together */
 #define FACT_JOB_CPUS "job.cpus"           /* allocated on this node */
 #define FACT_JOB_MEMORY "job.memory"       /* allocated on this node */
-#define FACT_JOB_MEMORY_REQUESTED "job.memory_requested" /* "1" if by the user, not by default */
+#define FACT_JOB_MEMORY_REQUESTED "job.memory_requested" /* "1" if by the node, as with --mem */
 #define FACT_JOB_EXCLUSIVE "job.exclusive"               /* "1" if it has all CPUs of this node */
 #define FACT_JOB_TIME_LIMIT "job.time_limit"             /* seconds */
 #define FACT_JOB_STATE "job.state"                       /* as sacct spells it, from an importer */

@@ -11,7 +11,8 @@ enum {
 };
 
 /* Fails on a file that is damaged, no record, of a later version or beyond the limits. Columns of
- * metrics that this release does not know are left out. Not thread-safe: HDF5 is not. */
+ * metrics that this release does not know are left out. Not thread-safe: HDF5 is not.
+ * For root, a file or link of another user's is read by a child process with that user's rights. */
 Record *record_load(const char *path, GError **error);
 
 /* Writes the finished, compressed file into an open folder, in place of any of that name. The

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Records are written by users, so nothing in a file is taken on trust. */
+#include "common/record_read.h"
+
 #include "common/error.h"
 #include "common/record_file.h"
 #include "common/record_layout.h"
@@ -81,6 +83,17 @@ static bool is_cpu_number(int number)
     return number >= 0 && number < RECORD_MAX_CPUS;
 }
 
+bool is_valid_cpu(Cpu cpu)
+{
+    return is_cpu_number(cpu.cpu) && is_cpu_number(cpu.core) && is_cpu_number(cpu.l3) &&
+           is_cpu_number(cpu.numa) && is_cpu_number(cpu.socket);
+}
+
+bool is_valid_row(double start, double end)
+{
+    return end > start && end <= MAX_SECONDS;
+}
+
 static bool read_cpus(hid_t file, Record *record)
 {
     hsize_t count = 0;
@@ -92,11 +105,9 @@ static bool read_cpus(hid_t file, Record *record)
     if (!read_all(dataset, type, cpus))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const Cpu cpu = cpus[i];
-        if (!is_cpu_number(cpu.cpu) || !is_cpu_number(cpu.core) || !is_cpu_number(cpu.l3) ||
-            !is_cpu_number(cpu.numa) || !is_cpu_number(cpu.socket))
+        if (!is_valid_cpu(cpus[i]))
             return false;
-        record_add_cpu(record, cpu);
+        record_add_cpu(record, cpus[i]);
     }
     return true;
 }
@@ -153,8 +164,7 @@ static bool read_times(hid_t file, Record *record, hsize_t *room)
         return false;
     size_t rows = 0;
     for (; rows < *room && !isnan(record_row_start(record, rows + 1)); rows++) {
-        const double end = record_row_start(record, rows + 1);
-        if (end <= record_row_start(record, rows) || end > MAX_SECONDS)
+        if (!is_valid_row(record_row_start(record, rows), record_row_start(record, rows + 1)))
             return false;
     }
     g_array_set_size(record->times, rows);
@@ -196,8 +206,9 @@ static bool damaged(GError **error, const char *dataset)
     return fail(error, "its dataset '%s' is damaged or too large", dataset);
 }
 
-static bool read_file(const char *path, Record *record, GError **error)
+bool record_read(const char *path, Record *record, GError **error)
 {
+    layout_init();
     struct stat status;
     if (stat(path, &status) < 0 || access(path, R_OK) < 0)
         return fail(error, "%s", g_strerror(errno));
@@ -217,15 +228,4 @@ static bool read_file(const char *path, Record *record, GError **error)
            (read_columns(file, record, known) || damaged(error, LAYOUT_COLUMNS)) &&
            (read_times(file, record, &room) || damaged(error, LAYOUT_TIME)) &&
            (read_samples(file, record, room, known) || damaged(error, LAYOUT_SAMPLES));
-}
-
-Record *record_load(const char *path, GError **error)
-{
-    layout_init();
-    g_autoptr(Record) record = record_new();
-    if (!read_file(path, record, error)) {
-        g_prefix_error(error, "cannot read the record %s: ", path);
-        return NULL;
-    }
-    return g_steal_pointer(&record);
 }

@@ -6,11 +6,13 @@
 #include "common/record_file.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 enum {
-    MAX_NAME_PART = 80
+    MAX_NAME_PART = 80,
+    SQUASHED_ROOT = 65534, /* on NFS, and in a user namespace */
 };
 
 char *store_path(const Config *config)
@@ -80,14 +82,47 @@ char *store_user_path(const char *store)
     return g_strdup_printf("%s/%u", store, geteuid());
 }
 
+/* Anyone can have made an entry of a folder like /scratch, say after a purge. A store of theirs
+ * could hand its group down to our records. */
+static bool check_entry(const char *path, const char *parent, GError **error)
+{
+    struct stat entry, folder;
+    if (lstat(path, &entry) < 0 || stat(parent, &folder) < 0)
+        return fail_errno(error, "cannot open %s", path);
+    const uid_t owner = entry.st_uid;
+    if ((folder.st_mode & S_IWOTH) && owner != 0 && owner != SQUASHED_ROOT && owner != geteuid() &&
+        owner != folder.st_uid)
+        return fail(error,
+                    "%s belongs to user %u, in a folder where anyone can make it; "
+                    "a shared store must belong to root",
+                    path, owner);
+    return true;
+}
+
+/* From the top down, so that no entry can be swapped once it has passed. */
+static bool check_way(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_str_equal(parent, path) ||
+           (check_way(parent, error) && check_entry(path, parent, error));
+}
+
+static int open_store(const char *store, GError **error)
+{
+    g_autofree char *real = g_mkdir_with_parents(store, 0700) == 0 ? realpath(store, NULL) : NULL;
+    if (real && (!check_way(store, error) || !check_way(real, error)))
+        return -1;
+    const int top = real ? open(real, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (top < 0)
+        error_set_errno(error, "cannot open the store %s", store);
+    return top;
+}
+
 static int open_user_folder(const char *store, GError **error)
 {
-    g_auto(Descriptor) top = -1;
-    if (g_mkdir_with_parents(store, 0700) < 0 ||
-        (top = open(store, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0) {
-        error_set_errno(error, "cannot open the store %s", store);
+    g_auto(Descriptor) top = open_store(store, error);
+    if (top < 0)
         return -1;
-    }
     g_autofree char *path = store_user_path(store);
     return open_own_folder(top, store, strrchr(path, '/') + 1, error);
 }

@@ -14,7 +14,8 @@ char *store_path(const Config *config);
 char *store_user_path(const char *store);
 
 /* Opens the folder of the record's job for the effective user, and makes what is missing of the
- * path. It follows no link below the store and refuses a folder that belongs to someone else.
+ * path. It follows no link below the store and refuses a folder that belongs to someone else, and
+ * a store that another user has made in a folder that is open to all.
  * Returns an O_PATH descriptor, or -1. */
 int store_open_job(const char *store, const Record *record, GError **error);
 

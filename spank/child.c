@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -27,6 +28,7 @@
 enum {
     STACK_SIZE = 32768,
     EXIT_CANNOT_RUN = 127,
+    MAX_USER_MEMORY = 1 << 30,
 };
 
 Deadline deadline_after(int milliseconds)
@@ -100,6 +102,16 @@ static bool become(const Identity *user)
            syscall(SYS_setresuid, user->uid, user->uid, user->uid) == 0;
 }
 
+/* The user may trace such a child, which is outside the job's limits. So nothing may outlive it. */
+static bool confine(void)
+{
+    const struct rlimit no_children = {0, 0};
+    const struct rlimit memory = {MAX_USER_MEMORY, MAX_USER_MEMORY};
+    setrlimit(RLIMIT_DATA, &memory); /* fails only where the limit is lower already */
+    return setrlimit(RLIMIT_NPROC, &no_children) == 0 &&
+           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+}
+
 static int run(void *argument)
 {
     const Launch *launch = argument;
@@ -110,7 +122,7 @@ static int run(void *argument)
     if (launch->cgroup_procs)
         write_zero(launch->cgroup_procs);
     if (arrange_descriptors(launch) && chdir("/") == 0 &&
-        (!launch->identity || become(launch->identity)))
+        (!launch->identity || (become(launch->identity) && confine())))
         execve(launch->arguments[0], (char *const *)launch->arguments,
                (char *const *)launch->environment);
     _exit(EXIT_CANNOT_RUN);

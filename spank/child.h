@@ -29,7 +29,7 @@ typedef struct {
     const char *const *environment;
     int descriptor;           /* the only one it inherits... */
     int inherit_as;           /* ...under this number; the rest of 0 to 2 are /dev/null */
-    const Identity *identity; /* whom it becomes, for good; NULL: it stays who the caller is */
+    const Identity *identity; /* whom it becomes for good, unable to fork; or NULL */
     const char *cgroup_procs; /* the file through which it enters another cgroup; or NULL */
     bool detached;            /* it becomes the caller's sibling, not its descendant */
 } Launch;

@@ -3,13 +3,18 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
+
+#define LEAD "nperf: "
 
 enum {
     REPORT_TIMEOUT_MS = 2000,
+    WRITE_TIMEOUT_MS = 1000,
     MAX_ARGUMENTS = 10,
-    MAX_TEXT = 8192,
+    MAX_TEXT = PIPE_BUF, /* a pipe that has room takes so much without a wait */
 };
 
 static void list_arguments(const Settings *settings, const Closing *closing, const char **arguments)
@@ -70,14 +75,26 @@ static bool run_report(const Settings *settings, const Closing *closing, Deadlin
     return ready;
 }
 
+void closing_tell(const char *format, ...)
+{
+    char text[MAX_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (deadline_wait(deadline_after(WRITE_TIMEOUT_MS), STDERR_FILENO, POLLOUT))
+        dprintf(STDERR_FILENO, "%s", text);
+}
+
 void closing_print(const Settings *settings, const Closing *closing)
 {
     char text[MAX_TEXT];
     const Deadline deadline = deadline_after(REPORT_TIMEOUT_MS);
-    if (run_report(settings, closing, deadline, text))
-        dprintf(STDERR_FILENO, "%s", text);
+    /* The user chooses the file and can sway the report, so root writes only what reads as ours. */
+    if (run_report(settings, closing, deadline, text) && strncmp(text, LEAD, strlen(LEAD)) == 0)
+        closing_tell("%s", text);
     else if (closing->has_record || deadline_has_passed(deadline))
-        dprintf(STDERR_FILENO, "nperf: full report: %s report %s%s%s%s\n", settings->report_command,
-                settings->config[0] ? "--config " : "", settings->config,
-                settings->config[0] ? " " : "", closing->job);
+        closing_tell(LEAD "full report: %s report %s%s%s%s\n", settings->report_command,
+                     settings->config[0] ? "--config " : "", settings->config,
+                     settings->config[0] ? " " : "", closing->job);
 }

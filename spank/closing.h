@@ -16,3 +16,6 @@ typedef struct {
 /* Prints the verdict and the command for the full report; only the command if the verdict is not
  * ready within 2 s. A job in which nothing was recorded gets no line. */
 void closing_print(const Settings *settings, const Closing *closing);
+
+/* Writes to standard error, unless that is a pipe that stays full. */
+void closing_tell(const char *format, ...) __attribute__((format(printf, 1, 2)));

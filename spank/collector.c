@@ -30,19 +30,13 @@ static int resolve_files(const Settings *settings, char command[PATH_MAX], char 
 {
     if (access(settings->collect_command, X_OK) < 0)
         return message_fail(message, "cannot run %s: %m", settings->collect_command);
-    /* A slurmd that is not root has no privilege to lose. */
-    if (geteuid() != 0) {
-        memcpy(command, settings->collect_command, PATH_MAX);
-        memcpy(config, settings->config, PATH_MAX);
-        return 0;
-    }
-    if (trust_resolve(settings->collect_command, settings->plugin, command, message) < 0)
+    if (trust_resolve_for_root(settings->collect_command, settings->plugin, command, message) < 0)
         return -1;
     if (!settings->config[0] && access(settings->default_config, F_OK) < 0)
         return 0;
     /* It names programs that root runs. */
-    return trust_resolve(settings->config[0] ? settings->config : settings->default_config,
-                         settings->plugin, config, message);
+    return trust_resolve_for_root(settings->config[0] ? settings->config : settings->default_config,
+                                  settings->plugin, config, message);
 }
 
 static int spawn(Collector *collector, const Settings *settings)
@@ -56,7 +50,8 @@ static int spawn(Collector *collector, const Settings *settings)
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return message_fail(&collector->failure, "cannot make a socket: %m");
     const Launch launch = {
-        .arguments = (const char *[]){command, config[0] ? "--config" : NULL, config, NULL},
+        /* Even if it is empty: left to itself, the collector would find an unchecked file. */
+        .arguments = (const char *[]){command, "--config", config, NULL},
         .environment = (const char *[]){"PATH=/usr/bin:/bin", NULL},
         .descriptor = ends[1],
         .inherit_as = CONTROL_FD,

@@ -4,7 +4,6 @@
 #include "common/facts.h"
 #include "spank/environment.h"
 
-#include <fnmatch.h>
 #include <hwloc.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,7 +14,6 @@
 
 enum {
     MAX_COMMAND = 4096,
-    MAX_VARIABLES = 64,
     BLOCK_BYTES = 512,
 };
 
@@ -29,22 +27,15 @@ static const struct {
 };
 
 /* All that the collector learns of the job's environment. */
-static const char *const PASSED_VARIABLES[] = {
-    "HOME=*",           "XDG_DATA_HOME=*",        "SLURM_STEP_GPUS=*",
-    "SLURM_JOB_GPUS=*", "CUDA_VISIBLE_DEVICES=*", "OMP_*=*",
-};
+static const char *const PASSED_VARIABLES[] = {"XDG_DATA_HOME", "SLURM_STEP_GPUS", "SLURM_JOB_GPUS",
+                                               "CUDA_VISIBLE_DEVICES"};
 
 static void send_variables(char *const *environment, Collector *collector)
 {
-    int sent = 0;
     for (size_t i = 0; i < sizeof PASSED_VARIABLES / sizeof *PASSED_VARIABLES; i++) {
-        for (char *const *entry = environment; entry && *entry; entry++) {
-            const int length = (int)strcspn(*entry, "= ");
-            if (fnmatch(PASSED_VARIABLES[i], *entry, 0) == 0 && (*entry)[length] == '=' &&
-                sent++ < MAX_VARIABLES)
-                collector_send(collector, CONTROL_ENV " %.*s %s", length, *entry,
-                               *entry + length + 1);
-        }
+        const char *value = environment_text(environment, PASSED_VARIABLES[i]);
+        if (value)
+            collector_send(collector, CONTROL_ENV " %s %s", PASSED_VARIABLES[i], value);
     }
 }
 
@@ -78,6 +69,7 @@ static void send_allocation(spank_t spank, const Job *job, Collector *collector)
         collector_send_fact(collector, FACT_JOB_EXCLUSIVE, "%d", 1);
     if (spank_get_item(spank, S_JOB_ALLOC_MEM, &megabytes) == ESPANK_SUCCESS && megabytes)
         collector_send_fact(collector, FACT_JOB_MEMORY, "%" PRIu64, megabytes << 20);
+    /* SLURM_MEM_PER_CPU proves nothing: Slurm sets it for the usual site default too. */
     if (job_variable(spank, job, "SLURM_MEM_PER_NODE"))
         collector_send_fact(collector, FACT_JOB_MEMORY_REQUESTED, "%d", 1);
     send_time_limit(job_time_limit(spank), collector);

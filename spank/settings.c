@@ -27,7 +27,8 @@ static bool find_installation(const char *plugin, Settings *settings)
     return join(settings->plugin, plugin, "") &&
            join(settings->collect_command, prefix, "/libexec/nperf/nperf-collect") &&
            join(settings->report_command, prefix, "/bin/nperf") &&
-           join(settings->default_config, prefix, "/etc/nperf/nperf.conf");
+           join(settings->default_config, strcmp(prefix, "/usr") == 0 ? "" : prefix,
+                "/etc/nperf/nperf.conf");
 }
 
 static bool parse_path(const char *argument, const char *key, char path[PATH_MAX])

@@ -108,7 +108,7 @@ static void tell_failure(spank_t spank, const char *outcome, const Message *fail
     spank_get_item(spank, S_JOB_NODEID, &node_index);
     slurm_info("nperf: %s: %s", outcome, failure->text);
     if (node_index == 0)
-        dprintf(STDERR_FILENO, "nperf: %s: %s\n", outcome, failure->text);
+        closing_tell("nperf: %s: %s\n", outcome, failure->text);
 }
 
 /* After the last task's callback, Slurm closes the step's standard error. */

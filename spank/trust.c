@@ -2,9 +2,12 @@
 #include "spank/trust.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 static bool is_above(const char *folder, const char *path)
 {
@@ -12,9 +15,15 @@ static bool is_above(const char *folder, const char *path)
     return strncmp(folder, path, length) == 0 && path[length] == '/';
 }
 
-static bool is_protected(const struct stat *file, uid_t plugin_owner)
+/* With an access list, the group's bits stand for everyone whom it names. */
+static bool has_only_root_in_group(const char *path, const struct stat *file)
 {
-    const mode_t others_write = file->st_gid == 0 ? S_IWOTH : S_IWOTH | S_IWGRP;
+    return file->st_gid == 0 && getxattr(path, "system.posix_acl_access", NULL, 0) < 0;
+}
+
+static bool is_protected(const char *path, const struct stat *file, uid_t plugin_owner)
+{
+    const mode_t others_write = has_only_root_in_group(path, file) ? S_IWOTH : S_IWOTH | S_IWGRP;
     /* In a sticky folder, only an entry's owner can replace it. */
     const bool sticky = S_ISDIR(file->st_mode) && (file->st_mode & S_ISVTX);
     return (file->st_uid == 0 || file->st_uid == plugin_owner) &&
@@ -33,8 +42,18 @@ int trust_resolve(const char *path, const char *plugin, char resolved[PATH_MAX],
     char part[PATH_MAX];
     memcpy(part, resolved, strlen(resolved) + 1);
     for (; !is_above(part, plugin); *strrchr(part, '/') = '\0') {
-        if (lstat(part, &file) < 0 || S_ISLNK(file.st_mode) || !is_protected(&file, plugin_owner))
+        if (lstat(part, &file) < 0 || S_ISLNK(file.st_mode) ||
+            !is_protected(part, &file, plugin_owner))
             return message_fail(message, "%s can be changed by others than root", part);
     }
+    return 0;
+}
+
+int trust_resolve_for_root(const char *path, const char *plugin, char resolved[PATH_MAX],
+                           Message *message)
+{
+    if (geteuid() == 0)
+        return trust_resolve(path, plugin, resolved, message);
+    snprintf(resolved, PATH_MAX, "%s", path);
     return 0;
 }

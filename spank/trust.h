@@ -11,3 +11,7 @@
  * rest of the path must belong to root or to the plugin's owner, and be writable by nobody else.
  * Use the resolved path from then on: links in the given one are not checked. */
 int trust_resolve(const char *path, const char *plugin, char resolved[PATH_MAX], Message *message);
+
+/* The same if the caller is root. Anybody else has no privilege to lose, and gets the path back. */
+int trust_resolve_for_root(const char *path, const char *plugin, char resolved[PATH_MAX],
+                           Message *message);

@@ -3,6 +3,7 @@
 
 #include "common/control.h"
 #include "common/error.h"
+#include "spank/trust.h"
 
 #include <errno.h>
 #include <string.h>
@@ -25,8 +26,15 @@ static void leave_session(void *data G_GNUC_UNUSED)
 
 static bool spawn(const Config *config, const char *store, int socket, GError **error)
 {
-    const char *const argv[] = {config->collect_command,          "--store",    store,
-                                config->path ? "--config" : NULL, config->path, NULL};
+    char program[PATH_MAX];
+    Message problem;
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    if (!self)
+        return false;
+    if (trust_resolve_for_root(config->collect_command, self, program, &problem) < 0)
+        return fail(error, "%s", problem.text);
+    const char *const argv[] = {program,      "--store", store, config->path ? "--config" : NULL,
+                                config->path, NULL};
     const char *const environment[] = {NULL};
     const int target = CONTROL_FD;
     return g_spawn_async_with_pipes_and_fds(

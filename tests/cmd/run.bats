@@ -99,17 +99,28 @@ setup() {
     done
 }
 
+@test "root runs no collector that others could replace" {
+    [ "$(id -u)" = 0 ] || skip "this needs root"
+    printf '#!/bin/sh\ntouch %s/ran\n' "$PWD" | install -m 777 /dev/stdin open
+    printf '[nperf]\ncollect_command=%s/open\n' "$PWD" >nperf.conf
+    run -5 "${NPERF_RUN[@]}" --config nperf.conf -- sh -c 'exit 5'
+    [[ $output == *"/open can be changed by others than root"* && ! -e ran ]]
+}
+
 @test "sampling goes on while the store is away" {
     "${NPERF_RUN[@]}" -- sh -c "mv data kept; touch data; '$LOAD' spin 0.5; rm data; mv kept data"
     between "$(value total cpu_busy)" 0.48 0.6
 }
 
-@test "the record is finished when the launcher is killed" {
-    "${NPERF_RUN[@]}" -- sleep 1 3>&- &
+@test "the record is saved as incomplete when the launcher is killed" {
+    mkfifo gate
+    "${NPERF_RUN[@]}" -- cat gate 3>&- &
     soon record
     kill -KILL $!
-    is_complete() { [ "$(value fact step.complete)" = 1 ]; }
-    soon is_complete
+    has_ended() { [ -z "$(collector_pid)" ]; }
+    soon has_ended
+    : >gate
+    [ "$(value fact step.complete)" != 1 ]
 }
 
 # killed_at SECONDS: uses the folder SECONDS, and leaves the time of the kill in it.

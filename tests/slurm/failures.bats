@@ -95,11 +95,22 @@ script() {
 
 @test "the report runs as the user, and a slow one leaves only its command" {
     mv "$PREFIX/bin/nperf" "$PREFIX/bin/real"
-    script "$PREFIX/bin/nperf" "echo \$(id -ru) \$(id -u) \$(id -G) >$WORK/ids; echo half; exec sleep 1000"
+    script "$PREFIX/bin/nperf" "while read -r line; do echo \$line; done </proc/self/status >$WORK/status
+        echo nperf: half; exec sleep 1000"
     job=$(run_job --nperf --wrap 'echo own')
     mv "$PREFIX/bin/real" "$PREFIX/bin/nperf"
     ended_as "$job" COMPLETED 0:0 own
     same "$(<"$WORK/$job.err")" "nperf: full report: $PREFIX/bin/nperf report --config $CONFIG $job"
-    same "$(<"$WORK/ids")" "$(as_user sh -c 'echo $(id -ru) $(id -u) $(id -G)')"
+    same "$(grep -E '^(Uid|Gid|Groups):' "$WORK/status" | xargs)" \
+        "$(as_user grep -E '^(Uid|Gid|Groups):' /proc/self/status | xargs)"
     eventually bash -c "! $CLUSTER run pgrep -fx 'sleep 1000'"
+}
+
+@test "a standard error that takes no more does not keep the job from ending" {
+    as_user mkfifo full
+    exec {reader}<>"$WORK/full"
+    job=$(run_job --nperf --error=full --wrap \
+        'echo own; dd if=/dev/zero of=full bs=4096 oflag=nonblock 2>/dev/null; true')
+    ended_as "$job" COMPLETED 0:0 own
+    exec {reader}>&-
 }

@@ -8,6 +8,9 @@
 
 #include <glib.h>
 #include <glib/gstdio.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
+#include <sys/xattr.h>
 
 static void test_binding(void)
 {
@@ -96,7 +99,11 @@ static void test_settings(void)
     g_assert_cmpint(parse_settings(plugin, "", &settings), ==, 0);
     g_assert_cmpstr(settings.collect_command, ==, "/opt/x/libexec/nperf/nperf-collect");
     g_assert_cmpstr(settings.report_command, ==, "/opt/x/bin/nperf");
+    g_assert_cmpstr(settings.default_config, ==, "/opt/x/etc/nperf/nperf.conf");
     g_assert_false(settings.on_by_default);
+
+    g_assert_cmpint(parse_settings("/usr/lib/slurm/nperf.so", "", &settings), ==, 0);
+    g_assert_cmpstr(settings.default_config, ==, "/etc/nperf/nperf.conf");
 
     g_assert_cmpint(parse_settings(plugin, "default=on config=/a collect_command=/b", &settings),
                     ==, 0);
@@ -143,6 +150,21 @@ static void remove_with_folder(const char *path)
     g_rmdir(folder);
 }
 
+/* False where the file system has no access lists. */
+static bool let_user_write(const char *path)
+{
+    const struct {
+        struct posix_acl_xattr_header header;
+        struct posix_acl_xattr_entry entries[5];
+    } list = {{POSIX_ACL_XATTR_VERSION},
+              {{ACL_USER_OBJ, 6, 0},
+               {ACL_USER, 6, 64001},
+               {ACL_GROUP_OBJ, 4, 0},
+               {ACL_MASK, 6, 0},
+               {ACL_OTHER, 4, 0}}};
+    return setxattr(path, "system.posix_acl_access", &list, sizeof list, 0) == 0;
+}
+
 static void test_trust(void)
 {
     char plugin[PATH_MAX];
@@ -162,6 +184,8 @@ static void test_trust(void)
     g_assert_true(g_str_has_suffix(message.text, "/libexec can be changed by others than root"));
     g_chmod(folder, 01777);
     g_assert_cmpint(trust_resolve(program, plugin, resolved, &message), ==, 0);
+    if (let_user_write(program))
+        g_assert_cmpint(trust_resolve(program, plugin, resolved, &message), ==, -1);
     g_chmod(program, 01646);
     g_assert_cmpint(trust_resolve(program, plugin, resolved, &message), ==, -1);
 

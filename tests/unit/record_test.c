@@ -20,9 +20,12 @@ static char *scratch_path(const char *name)
 
 static void add_random_column(Record *record, GRand *random)
 {
+    Metric metric;
+    do
+        metric = g_rand_int_range(random, 0, METRIC_COUNT);
+    while (metric_info(metric)->aggregation == AGGREGATE_DERIVED);
     g_autofree char *label = g_strnfill(g_rand_int_range(random, 0, 9), 'x');
-    record_add_column(record, (Column){g_rand_int_range(random, METRIC_FLOP_RATE, METRIC_COUNT),
-                                       g_rand_int_range(random, 0, ORIGIN_COUNT),
+    record_add_column(record, (Column){metric, g_rand_int_range(random, 0, ORIGIN_COUNT),
                                        g_rand_int_range(random, 0, SCOPE_COUNT),
                                        g_rand_int_range(random, -1, 500), label});
 }
@@ -59,7 +62,7 @@ static void assert_file_holds(const char *name, const Record *expected)
         g_assert_cmpmem(record_row(got, row), bytes, record_row(expected, row), bytes);
 }
 
-static void test_round_trip(void)
+static void round_trip(uid_t owner)
 {
     g_auto(Descriptor) folder = open_scratch();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -71,8 +74,14 @@ static void test_round_trip(void)
         for (int i = 0; i < size * size / 4; i++)
             (g_rand_boolean(random) ? add_random_row : add_random_column)(record, random);
         g_assert_true(record_save(record, folder, "r.h5", NULL));
+        g_assert_cmpint(fchownat(folder, "r.h5", owner, -1, 0), ==, 0);
         assert_file_holds("r.h5", record);
     }
+}
+
+static void test_round_trip(void)
+{
+    round_trip(geteuid());
 }
 
 static void test_live_file_is_whole_after_each_update(void)
@@ -127,6 +136,23 @@ static void test_refuses_bad_files(void)
     assert_refused(path, "cut short");
 }
 
+static void test_root_reads_as_the_author(void)
+{
+    const uid_t user = 64001;
+    g_autofree char *path = scratch_path("r.h5");
+    g_autofree char *link = scratch_path("link.h5");
+    g_assert_cmpint(symlink("r.h5", link), ==, 0);
+    if (geteuid() != 0 || lchown(link, user + 1, -1) != 0) {
+        g_test_skip("this needs root");
+        return;
+    }
+    g_chmod(scratch, 0711);
+    round_trip(user);
+    assert_refused(link, "Permission denied");
+    g_assert_cmpint(truncate(path, 600), ==, 0);
+    assert_refused(path, "cut short");
+}
+
 static void test_long_text_is_cut_between_characters(void)
 {
     g_autoptr(Record) record = record_new();
@@ -143,6 +169,7 @@ int main(int argc, char **argv)
     g_test_add_func("/record/round-trip", test_round_trip);
     g_test_add_func("/record/live", test_live_file_is_whole_after_each_update);
     g_test_add_func("/record/bad-files", test_refuses_bad_files);
+    g_test_add_func("/record/as-author", test_root_reads_as_the_author);
     g_test_add_func("/record/long-text", test_long_text_is_cut_between_characters);
     scratch = g_dir_make_tmp("nperf-XXXXXX", NULL);
     const int status = g_test_run();

@@ -14,6 +14,17 @@ static void test_interval(void)
     g_assert_cmpfloat(schedule_interval(WEEK, 300), ==, 300);
 }
 
+static void test_record_is_bounded(void)
+{
+    const size_t columns = 2000;
+    size_t values = 0;
+    for (double age = 0; age < WEEK; values += columns)
+        age += schedule_interval(age, schedule_affordable(age, 0.05, values));
+    g_assert_cmpuint(values * sizeof(float), <, 128 << 20);
+    g_assert_cmpfloat(schedule_affordable(WEEK, 0.05, 1000000), ==, 0.05);
+    g_assert_cmpfloat(schedule_affordable(WEEK, 300, values), ==, 300);
+}
+
 static void test_loss_is_bounded(void)
 {
     static const double wanted[] = {0, 0.5, 1, 4, 30, 600};
@@ -123,6 +134,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/sampling/interval", test_interval);
     g_test_add_func("/sampling/loss-is-bounded", test_loss_is_bounded);
+    g_test_add_func("/sampling/record-is-bounded", test_record_is_bounded);
     g_test_add_func("/sampling/rounding", test_rounding);
     g_test_add_func("/sampling/join", test_join);
     g_test_add_func("/sampling/spread", test_spread);
