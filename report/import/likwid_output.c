@@ -19,9 +19,9 @@ enum {
 /* The line before a table that says what it is about, in the spellings of LIKWID 3 to 5. */
 static const char heading_pattern[] =
     "(?J)^(?:"
-    "\"?TABLE\"?[,;\\t]+\"?(?:Region (?<region>.*?)\"?[,;\\t]+\"?)?Group (?<group>\\d{1,6}) "
-    "(?:Raw|Metric)\"?"
-    "[,;\\t].*?[,;\\t]\"?(?<rows>\\d{1,6})\"?[,;\\t\"]*"
+    "\"?TABLE\"?[,;\\s]+\"?(?:Region (?<region>.*?)\"?[,;\\t][,;\\s]*\"?)?"
+    "Group (?<group>\\d{1,6}) (?:Raw|Metric)\"?"
+    "[,;\\t].*?[,;\\t] *\"?(?<rows>\\d{1,6})[,;\\s\"]*"
     "|(?:Region (?<region>.*), )?Group (?<group>\\d{1,6}): (?:Region (?<region>.*)|\\S*)"
     "|Region[:,] ?(?<region>.*?),*"
     "|Group[:,] ?(?<following_group>\\d{1,6}),*"
@@ -299,14 +299,18 @@ static bool read_row(Parser *parser, char *line, GError **error)
     drop_spacers(parser);
     const unsigned count = parser->block->threads->len;
     char **fields = (char **)parser->fields->pdata;
+    if (!cut && table->rows->len == 0 && parser->fields->len + 1 == count + table->names &&
+        parser->fields->len > 1)
+        return input_fail(parser->input, error, "the row's first or last column is empty");
     if (cut || parser->fields->len < count + table->names)
         return reject_row(parser, drawn || cut, error, "the row is cut short");
     g_autofree double *values = g_new(double, count);
     char **cells = fields + parser->fields->len - count;
     for (unsigned i = 0; i < count; i++) {
         if (!parse_cell(cells[i], table->separator, &values[i]))
-            return reject_row(parser, drawn || table->missing_rows > 0, error,
-                              "a value in the row is no number");
+            return reject_row(
+                parser, drawn || table->missing_rows > 0 || table->rows->len == 0, error,
+                *cells[i] ? "a value in the row is no number" : "a column of the row is empty");
     }
     if (table->rows->len == MAX_ROWS)
         return input_fail(parser->input, error, "the table has more than %d rows", MAX_ROWS);

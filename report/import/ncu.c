@@ -279,6 +279,10 @@ static bool read_ncu(void *state G_GNUC_UNUSED, Input *input, GPtrArray *jobs, G
     g_autoptr(GArray) values = ncu_table_read(input, quantity_of, error);
     if (!values)
         return false;
+    if (values->len == 0)
+        return fail(error,
+                    "%s: no row has an ID, a kernel, and a value of a metric that nperf knows",
+                    input->path);
     Total all = {0};
     g_autoptr(GPtrArray) launches = gather_launches(values);
     g_autoptr(GPtrArray) kernels = gather_kernels(launches, &all);

@@ -229,8 +229,14 @@ static void test_damage(void)
     assert_refused(scratch_file("a", BANNER "killed\n"), "*found no*");
 }
 
-static void test_added_columns(void)
+static void test_edited_columns(void)
 {
+    g_autoptr(GPtrArray) padded = import_text(replaced(cache_run, ",", ", "));
+    assert_near(step_value(padded->pdata[0], METRIC_L3_BANDWIDTH), 19.2e9);
+    assert_refused(scratch_file("a", replaced(replaced(cache_run, ",", ", "), "L3, 4", "L3, 5")),
+                   "*lacks a row");
+    assert_refused(scratch_file("a", replaced(cache_run, "11,11", ",11")), "*line 3: *is empty");
+    assert_refused(scratch_file("a", replaced(cache_run, "11,11", "11,")), "*line 3: *is empty");
     for (int place = 0; place < 4; place++) {
         g_autofree char *pattern = g_strdup_printf("^((?:[^,\\n]*,){%d})(?=.)", place);
         g_autoptr(GRegex) before = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
@@ -319,7 +325,7 @@ int main(int argc, char **argv)
     g_test_add_func("/likwid/regions", test_regions);
     g_test_add_func("/likwid/region-around-program", test_region_around_program);
     g_test_add_func("/likwid/damage", test_damage);
-    g_test_add_func("/likwid/added-columns", test_added_columns);
+    g_test_add_func("/likwid/edited-columns", test_edited_columns);
     g_test_add_func("/likwid/random-runs", test_random_runs);
     g_test_add_func("/likwid/mutations", test_mutations);
     g_test_add_func("/input/fields", test_fields);
