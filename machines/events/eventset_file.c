@@ -74,7 +74,7 @@ static GStrv keys_of(GKeyFile *file, const char *section)
 static GStrv words_of(GKeyFile *file, const char *section, const char *key)
 {
     g_autofree char *value = g_key_file_get_value(file, section, key, NULL);
-    return g_regex_split_simple("\\s+", value ? value : "", 0, 0);
+    return g_regex_split_simple("\\s+", value ? value : "", G_REGEX_RAW, 0);
 }
 
 /* Copies the keys that the file does not have itself. */

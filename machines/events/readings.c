@@ -22,6 +22,11 @@ static const Event *find_event(const EventSet *set, const Reading *reading)
     return NULL;
 }
 
+bool readings_knows(const EventSet *set, const Reading *reading)
+{
+    return find_event(set, reading) != NULL;
+}
+
 static const Event **find_events(const EventSet *set, const Reading *readings, size_t count)
 {
     const Event **events = g_new(const Event *, count);
@@ -85,7 +90,7 @@ static size_t count_known(const EventSet *set, const Reading *readings, size_t c
 {
     size_t known = 0;
     for (size_t i = 0; i < count; i++)
-        known += find_event(set, &readings[i]) != NULL;
+        known += readings_knows(set, &readings[i]);
     return known;
 }
 

@@ -11,6 +11,9 @@ typedef struct {
     double count;        /* NAN where LIKWID gave none: the row is ignored */
 } Reading;
 
+/* Whether the reading has a count of one of the set's events. */
+bool readings_knows(const EventSet *set, const Reading *reading);
+
 /* What the readings amount to over their whole time, in the metric's unit times seconds: flops,
  * bytes, instructions, cycles, joules. Two exceptions: a top-down metric is the share itself, and
  * METRIC_UNHALTED is in cycles of the nominal clock. NAN if events are lacking; but flops of one

@@ -158,7 +158,7 @@ static double *find_weights(const EventSet *set, Metric metric, Reading *reading
         return NULL;
     double *weights = g_new0(double, count);
     for (unsigned i = 0; i < count; i++) {
-        if (isnan(readings[i].count))
+        if (!readings_knows(set, &readings[i]))
             continue;
         readings[i].count = 2 * PROBE;
         weights[i] = (readings_amount(set, metric, readings, count) - amount) / PROBE;

@@ -310,6 +310,8 @@ void likwid_fill_record(Record *record, const GArray *slices)
         put_region_totals(record, &regions[i]);
     for (unsigned i = 0; marked && i < count; i++)
         put_region_spread(record, &regions[i]);
+    if (record->columns->len == RECORD_MAX_COLUMNS)
+        record_set_fact(record, FACT_NOTE "room", "The last regions are too many to be listed.");
 }
 
 static char *column_key(const Column *column)

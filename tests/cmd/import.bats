@@ -94,6 +94,21 @@ likwid_sum() {
     done
 }
 
+@test "the SPEChpc codes that their authors call memory bound are so, and the others never" {
+    need_public_data likwid
+    findings() {
+        "$NPERF" report --machine icelake-8360y --format json "$1" | jq -r '.findings[].pattern'
+    }
+    for file in "$PUBLIC_DATA"/likwid/spechpc/{pot3d,tealeaf,clvleaf}-{9,18,36,72}-MEM_DP.txt; do
+        [ "$(findings "$file" | head -n 1)" = memory-bandwidth ]
+    done
+    for file in "$PUBLIC_DATA"/likwid/spechpc/{lbm,soma,sph_exa,sweep}-*-MEM_DP.txt; do
+        found=$(findings "$file")
+        [[ $found && $found != *memory-bandwidth* ]]
+        [[ ${file##*/} != soma* || $found == *scalar-code* ]]
+    done
+}
+
 @test "the groups of one SPEChpc run make one job, also amid the other runs" {
     need_public_data likwid
     run=$PUBLIC_DATA/likwid/spechpc/lbm-72
