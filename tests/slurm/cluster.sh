@@ -60,7 +60,7 @@ can_use_cgroups() {
 write_accounts() {
     cp /etc/passwd /etc/group "$DIR"
     for number in 1 2; do
-        echo "user$number:x:6400$number:6400$number::$DIR/work:/bin/bash" >>"$DIR/passwd"
+        echo "user$number:*:6400$number:6400$number::$DIR/work:/bin/bash" >>"$DIR/passwd"
         echo "user$number:x:6400$number:" >>"$DIR/group"
     done
 }

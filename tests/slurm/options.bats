@@ -58,7 +58,7 @@ END
 
 @test "a bad option that sbatch did not see is refused on the node, and the job runs" {
     echo "$CARRIER=interval=0" | tr '\n' '\0' | install -m 644 /dev/stdin "$WORK/variables"
-    job=$(run_job --export-file=variables --wrap 'echo ran')
+    job=$(run_job --export=ALL --export-file=variables --wrap 'echo ran')
     ended_as "$job" COMPLETED 0:0 ran
     [[ $(<"$WORK/$job.err") == "nperf: no record: bad option 'interval=0'; valid: "* ]]
     same "$(records "$job")" ""
