@@ -21,15 +21,11 @@ typedef struct {
 
 static bool start_owner(const Step *step, const char *folder, int listener)
 {
-    const char *command = step->config->counters_command;
-    char resolved[PATH_MAX];
-    if (step->under_slurm && geteuid() == 0) {
-        g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-        Message problem;
-        if (!self || trust_resolve(command, self, resolved, &problem) != 0)
-            return false;
-        command = resolved;
-    }
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    char command[PATH_MAX];
+    Message problem;
+    if (!self || trust_resolve_for_root(step->config->counters_command, self, command, &problem))
+        return false;
     const char *const arguments[] = {command, folder, NULL};
     const char *const environment[] = {
         "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/bin", NULL};

@@ -3,6 +3,8 @@
 
 #include "collector/os/procfs.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -105,15 +107,22 @@ static double start_ticks(pid_t pid)
                : NAN;
 }
 
+/* Where /proc hides other users' processes, only the refusal of a signal tells of them. */
+static bool is_another_users(const Step *step, pid_t pid)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+    struct stat status;
+    if (stat(folder, &status) == 0)
+        return status.st_uid != step->uid && status.st_uid != 0;
+    return pid > 0 && kill(pid, 0) != 0 && errno == EPERM;
+}
+
 /* Outside Slurm, what ran before the step is not the step's, whoever owns it. In a container the
  * driver's process ids are the host's, and nothing can be told of them. */
 static bool is_foreign(const Step *step, pid_t pid)
 {
-    g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
-    struct stat status;
-    if (stat(folder, &status) == 0 && status.st_uid != step->uid && status.st_uid != 0)
-        return true;
-    return !step->under_slurm && start_ticks(pid) < start_ticks(step->tasks[0]);
+    return is_another_users(step, pid) ||
+           (!step->under_slurm && start_ticks(pid) < start_ticks(step->tasks[0]));
 }
 
 static bool is_remote(const Gpu *gpu, pid_t pid)

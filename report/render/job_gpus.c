@@ -104,10 +104,16 @@ bool add_gpu_roofline_section(Node *parent, const Summary *summary)
 
 static void add_device_table(Node *section, const GArray *gpus)
 {
+    static const char *const headings[GPU_FIGURE_COUNT] = {
+        [GPU_FIGURE_UTILIZATION] = "Time with work",
+        [GPU_FIGURE_MEMORY] = "Memory in use",
+        [GPU_FIGURE_BANDWIDTH] = "Memory bandwidth",
+        [GPU_FIGURE_POWER] = "Power",
+    };
     const TableColumn columns[] = {{.heading = "Node"}, {.heading = "Device"}};
     g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
     for (int f = 0; f < GPU_FIGURE_COUNT; f++)
-        table_add_column(table, (TableColumn){.heading = metric_label(GPU_FIGURES[f]),
+        table_add_column(table, (TableColumn){.heading = headings[f],
                                               .flags = COLUMN_NUMERIC | COLUMN_OPTIONAL});
     for (guint i = 0; i < MIN(gpus->len, MAX_DEVICES); i++) {
         const GpuUse *gpu = &g_array_index(gpus, GpuUse, i);
@@ -151,9 +157,12 @@ void add_gpu_section(Node *parent, const Summary *summary)
     const Part *whole = summary->whole;
     if (summary->gpus->len == 0 && !whole->kernels_only)
         return;
-    Node *section = page_section(parent, "The GPUs",
-                                 "No program reaches the theoretical bandwidth of a GPU's memory. "
-                                 "The measured one is what a plain streaming kernel gets.");
+    const char *explanation =
+        isnan(part_value(whole, METRIC_GPU_MEMORY_PEAK_SHARE))
+            ? NULL
+            : "No program reaches the theoretical bandwidth of a GPU's memory. The measured one is "
+              "what a plain streaming kernel gets.";
+    Node *section = page_section(parent, "The GPUs", explanation);
     Node *bars = node_add(section, "div", "bars gauges");
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
         if (isfinite(part_value(whole, shares[i])))

@@ -70,7 +70,7 @@ configure() {
     [[ $output == *"ok counters LIKWID counts, with the event set icelake."* ]]
     [ "$(pmu accesses)" = 0 ]
 
-    rm -r machine/dev/cpu
+    rm -r machine/root/dev/cpu
     doctor 0
     [[ $output == *"warning counters LIKWID cannot count here"*"Fix: "* ]]
 

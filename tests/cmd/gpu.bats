@@ -137,6 +137,24 @@ run_wrapped() {
     [ "$(missing gpu_utilization)" = shared ]
 }
 
+@test "nor is it where /proc hides that user's processes" {
+    unshare --mount mount -t proc -o hidepid=2 proc /proc 2>/dev/null || skip "this needs root"
+    setpriv --reuid=1 sleep 60 3>&- &
+    local neighbour=$! home
+    home=$(mktemp -d)
+    cp -rL "$BUILD"/{libexec,share,tests/nvml} "$ROOT/tests/gpu/launch.py" "$home"
+    echo $neighbour >"$home/users"
+    chown -R 65534 "$home"
+    GPU_USERS=$home/users LD_LIBRARY_PATH=$home/nvml unshare --mount sh -c \
+        'mount -t proc -o hidepid=2 proc /proc && exec setpriv --reuid=65534 "$@"' - \
+        "$home/launch.py" "$home/libexec/nperf/nperf-collect" "$home/store" 'sleep 0.8' \
+        "env SLURM_STEP_GPUS 0"
+    kill $neighbour
+    "$NPERF" report --format xml "$home"/store/*/1/*.h5 >job.xml
+    rm -r "$home"
+    [ "$(missing gpu_utilization)" = shared ]
+}
+
 @test "outside Slurm, only a device that the program uses is its own" {
     export GPUS=2 GPU_BUSY=01 GPU_FP64=90 GPU_FAR=1
     run_wrapped 'echo $$ >users; sleep 2.2'
