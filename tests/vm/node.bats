@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # On a node like a cluster's: cgroup v2, two sockets with SMT, perf events for root only, and the
 # store on NFS that squashes root. Under emulation only shares and counts mean anything, not speeds.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034,SC2154
 
 load ../helpers
 load ../slurm/helpers
