@@ -2,7 +2,7 @@
 #include "machines/measure.h"
 
 enum {
-    ROUNDS = 3,
+    ROUNDS = 5,
     CORE_TRIALS = 4,
     MEMORY_TRIALS = 1, /* one pass over the arena is long enough */
 

@@ -32,6 +32,14 @@ static Trait nearest_ceiling(const Stage *stage)
     return by_memory > stage_value(stage, TRAIT_FLOP_PEAK) ? TRAIT_FLOP_PEAK : TRAIT_MEMORY_ROOF;
 }
 
+/* A profile has the ceilings of its whole GPU, however many SMs it used. */
+static char *roof_label(const Scaling *scaling, const Stage *stage, Trait ceiling)
+{
+    if (scaling->same_hardware || stage->trial->kernels_only)
+        return g_strdup(ceiling == TRAIT_MEMORY_ROOF ? "Memory" : "Peak");
+    return g_strconcat(scaling_size(scaling, stage).text, ":", NULL);
+}
+
 /* From the largest size down, so that its ceiling is the main one. Sizes between the ends get only
  * the one that they are under. */
 static void add_roofs(Drawing *drawing, const Scaling *scaling, Trait ceiling)
@@ -45,7 +53,7 @@ static void add_roofs(Drawing *drawing, const Scaling *scaling, Trait ceiling)
         const bool matters = labelled || (count < MAX_ROOFS && nearest_ceiling(stage) == ceiling);
         if (!matters || !(value * LEAST_ROOF_GAP <= above))
             continue;
-        g_autofree char *label = g_strconcat(scaling_size(scaling, stage).text, ":", NULL);
+        g_autofree char *label = roof_label(scaling, stage, ceiling);
         const Roof roof = {labelled ? g_string_chunk_insert(drawing->strings, label) : NULL, value,
                            ceiling == TRAIT_MEMORY_ROOF, count++ == 0 ? ROOF_MAIN : ROOF_MINOR,
                            NULL};
@@ -121,7 +129,7 @@ static bool add_trajectories(Node *parent, const Scaling *scaling, bool of_kerne
                     "Numbers are %ss%s. Straight up is more bandwidth; a bend to the left is lost "
                     "locality, and one to the right is gained cache.",
                     scaling->unit,
-                    roofs->len ? ", and thin lines the ceilings of smaller sizes" : "");
+                    roofs->len > 2 ? ", and thin lines the ceilings of smaller sizes" : "");
     return true;
 }
 
@@ -170,20 +178,22 @@ static void add_curve(Node *parent, const Scaling *scaling, const Curve *curve)
     const guint count = whole->stages->len;
     g_autofree Point *values = g_new(Point, count);
     g_autofree Point *bounds = g_new(Point, count);
-    double highest = NAN, highest_bound = NAN;
+    double highest = NAN, highest_bound = NAN, lowest_bound = NAN;
     for (guint i = 0; i < count; i++) {
         const Stage *stage = trajectory_stage(whole, i);
         values[i] = (Point){stage->concurrency, curve->value(stage)};
         bounds[i] = (Point){stage->concurrency, curve->bound ? curve->bound(stage) : NAN};
         highest = fmax(highest, values[i].y);
         highest_bound = fmax(highest_bound, bounds[i].y);
+        lowest_bound = fmin(lowest_bound, bounds[i].y);
     }
     if (!(highest > 0))
         return;
-    const double top = highest_bound > highest ? fmin(highest_bound, 2 * highest) : highest;
+    const bool bounded = lowest_bound <= 2 * highest;
+    const double top = bounded ? CLAMP(highest_bound, highest, 2 * highest) : highest;
     const Plot plot = plot_add(
-        page_section(parent, curve->heading, isnan(highest_bound) ? NULL : curve->bound_name),
-        PLOT_PANEL, curve->heading, axis_linear(values[count - 1].x, "1", scaling->heading),
+        page_section(parent, curve->heading, bounded ? curve->bound_name : NULL), PLOT_PANEL,
+        curve->heading, axis_linear(values[count - 1].x, "1", scaling->heading),
         axis_linear(top, curve->unit, NULL));
     plot_line(&plot, bounds, count, "minor");
     plot_line(&plot, values, count, "neutral");

@@ -167,6 +167,8 @@ Document *scaling_document(const Scaling *scaling, const Outline *outline)
     Node *allocation = node_add(document, "allocation", NULL);
     if (!scaling->same_hardware) {
         node_set_number(allocation, "limit", whole->limit->concurrency);
+        node_set_number(allocation, "domain_limit",
+                        whole->filled ? whole->filled->concurrency : NAN);
         node_set_number(allocation, "efficient", whole->efficient->concurrency);
         node_set_number(allocation, "least_energy",
                         whole->frugal ? whole->frugal->concurrency : NAN);

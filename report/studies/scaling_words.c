@@ -67,8 +67,7 @@ static void tell_plateau(GString *text, const Scaling *scaling, const Stage *fro
                            quantity(bandwidth, "B/s").text);
     if (!isnan(share))
         g_string_append_printf(text, ", %s of the ceiling", percent(share).text);
-    if (to->trial->nodes == 1 && !trial_is_on_gpus(to->trial) &&
-        to->concurrency <= to->trial->domain_cores)
+    if (stage_is_in_one_domain(to))
         g_string_append(text, ", within the first NUMA domain");
     while (stage_value(from, TRAIT_BANDWIDTH) < PLATEAU * bandwidth)
         from++;
@@ -109,7 +108,7 @@ static void tell_evidence(GString *text, const Scaling *scaling, const Stage *fr
     const double traffic = stage_ratio(from, to, TRAIT_BANDWIDTH) * from->speedup / to->speedup;
     switch (to->shape) {
     case SHAPE_IDEAL:
-        if (from->shape == SHAPE_SATURATING && to->concurrency > to->trial->domain_cores &&
+        if (from->shape == SHAPE_SATURATING && !stage_is_in_one_domain(to) &&
             !trial_is_on_gpus(to->trial))
             g_string_append(text, " It scales across NUMA domains, as each adds its bandwidth.");
         break;
@@ -182,6 +181,9 @@ static void tell_allocation(Outline *outline, const Scaling *scaling)
     else
         g_string_printf(text, "Use at most %s: more are wasted.",
                         scaling_size(scaling, whole->limit).text);
+    if (whole->filled && whole->filled != whole->limit)
+        g_string_append_printf(text, " Within a NUMA domain, more than %s are wasted.",
+                               scaling_size(scaling, whole->filled).text);
     if (whole->efficient != whole->limit && whole->efficient != trajectory_stage(whole, 0))
         g_string_append_printf(text, " To save %s use %s, with an efficiency of %s.",
                                trial_is_on_gpus(whole->efficient->trial) ? "GPU time"

@@ -226,6 +226,10 @@ static void recommend(Trajectory *trajectory, const Thresholds *thresholds)
             if (stage->efficiency >= threshold(thresholds, "scaling.efficient"))
                 trajectory->efficient = stage;
         }
+        if (stage_is_in_one_domain(stage)) {
+            const bool wasted = stage->shape == SHAPE_SATURATING && trajectory->limit < stage;
+            trajectory->filled = wasted ? trajectory->limit : NULL;
+        }
         if (stage->speedup > fastest->speedup)
             fastest = stage;
         energy_known &= !isnan(stage_energy(stage));

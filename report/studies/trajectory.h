@@ -57,6 +57,7 @@ typedef struct {
     Shape shape;            /* the one that costs most */
     const Stage *efficient; /* the largest with a good efficiency */
     const Stage *limit;     /* more concurrency than this is wasted */
+    const Stage *filled;    /* more than this in a NUMA domain is wasted; NULL if not seen */
     const Stage *frugal;    /* the least energy for its work; NULL unless all are known */
 } Trajectory;
 
@@ -89,6 +90,12 @@ static inline double stage_ratio(const Stage *from, const Stage *to, Trait trait
 static inline double stage_inflation(const Stage *from, const Stage *to)
 {
     return stage_ratio(from, to, TRAIT_INSTRUCTIONS) * from->speedup / to->speedup;
+}
+
+static inline bool stage_is_in_one_domain(const Stage *stage)
+{
+    return stage->trial->nodes == 1 && !trial_is_on_gpus(stage->trial) &&
+           stage->concurrency <= stage->trial->domain_cores;
 }
 
 /* For as much work as the first stage did; NAN if it is not known. */

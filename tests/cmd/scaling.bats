@@ -24,6 +24,7 @@ size() {
             is "concat($(size 36)/@shape, ' ', $(size 72)/@shape)" "ideal ideal"
         done
         [[ $(value "//finding[@kind='saturating']") == *"first NUMA domain"*"with 9 cores"* ]]
+        is "concat(//allocation/@limit, ' ', //allocation/@domain_limit)" "72 9"
     done
 }
 
