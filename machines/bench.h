@@ -49,6 +49,7 @@ typedef struct {
 
     long repetitions; /* in a trial; begins as 0, and is found by the first run */
     double best;      /* repetitions a second of each thread, in the best trial of all runs */
+    bool undisturbed; /* some run had its cores to itself, and only such runs count */
 } Probe;
 
 /* Noise only ever slows a trial, and comes in bursts. So trials are short, the best one counts,

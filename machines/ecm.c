@@ -8,13 +8,6 @@
 /* Below this share of its bandwidth, a domain's cores do not yet slow each other down. */
 static const double UNCONTENDED = 0.5;
 
-const char *ecm_term_label(LevelKind level)
-{
-    static const char *const labels[LEVEL_COUNT] = {"Loads from L1", "L1-L2 transfers",
-                                                    "L2-L3 transfers", "Memory transfers"};
-    return labels[level];
-}
-
 bool ecm_knows(const Machine *machine)
 {
     const double memory = machine_ceiling(machine, CEILING_MEMORY, 1);

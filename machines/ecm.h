@@ -61,6 +61,3 @@ typedef struct {
 
 /* False unless cycles were measured, the machine is known, and at least two terms result. */
 bool ecm_decompose(const Machine *machine, const EcmRates *rates, EcmDecomposition *result);
-
-/* For people: "Loads from L1", "L1-L2 transfers" and so on. */
-const char *ecm_term_label(LevelKind level);

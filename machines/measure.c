@@ -120,13 +120,14 @@ static void plan_loops(GPtrArray *tests, const Bench *bench, LevelKind level, in
 static GPtrArray *plan_tests(const Bench *bench)
 {
     GPtrArray *tests = g_ptr_array_new_with_free_func(g_free);
-    add_test(tests, CEILING_COUNT, 1, CLOCK_CHAIN)->flops = clock_kernel;
     g_autoptr(GArray) counts = bench_core_counts(bench);
     for (guint i = 0; i < counts->len; i++) {
         const int cores = g_array_index(counts, int, i);
         const bool corner = cores == 1 || cores >= bench->domain_cores;
-        if (corner)
+        if (corner) {
+            add_test(tests, CEILING_COUNT, cores, CLOCK_CHAIN)->flops = clock_kernel;
             plan_flops(tests, bench->kernels, cores);
+        }
         for (LevelKind level = corner ? LEVEL_L1 : LEVEL_L3; level < LEVEL_COUNT; level++)
             plan_loops(tests, bench, level, cores);
     }

@@ -132,9 +132,13 @@ bool bench_run(Bench *bench, Probe *probe, GError **error)
                     g_strerror(team.failure));
 
     /* On a busy node the clock on the wall would give half the truth. CPU time errs upwards,
-     * which at worst keeps a job from being seen at its roof. */
+     * since threads that take turns do not share the bandwidth, so it is the last resort. */
     const bool disturbed = team.undisturbed_trials == 0;
-    probe->best = fmax(probe->best, disturbed ? team.best_by_cpu_time : team.best);
+    if (!disturbed)
+        probe->best = fmax(probe->undisturbed ? probe->best : 0, team.best);
+    else if (!probe->undisturbed)
+        probe->best = fmax(probe->best, team.best_by_cpu_time);
+    probe->undisturbed |= !disturbed;
     bench->runs++;
     bench->disturbed_runs += disturbed;
     return true;

@@ -30,12 +30,9 @@ static GString *render(const Comparison *comparison, const Invocation *invocatio
         comparison_outline(comparison, format == FORMAT_XML || format == FORMAT_JSON);
     if (format == FORMAT_TEXT)
         return outline_text(outline, command_wants_colour(invocation));
-    if (format == FORMAT_HTML) {
-        g_autoptr(Document) page = comparison_page(comparison, outline);
-        return document_html(page);
-    }
-    g_autoptr(Document) document = comparison_document(comparison, outline);
-    return format == FORMAT_JSON ? document_json(document) : document_xml(document);
+    return command_render_document(invocation, format == FORMAT_HTML
+                                                   ? comparison_page(comparison, outline)
+                                                   : comparison_document(comparison, outline));
 }
 
 static void fail_baseline(const GPtrArray *variants, guint matches, GError **error)

@@ -7,7 +7,6 @@
 #include "report/commands/command.h"
 #include "report/machine/check_report.h"
 #include "report/machine/describe.h"
-#include "report/render/page.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,14 +24,6 @@ static GString *table_bytes(Table *given)
     return table_csv(table);
 }
 
-static GString *document_bytes(Document *given, Format format)
-{
-    g_autoptr(Document) document = given;
-    if (format == FORMAT_HTML)
-        return document_html(document);
-    return format == FORMAT_JSON ? document_json(document) : document_xml(document);
-}
-
 static GString *machine_bytes(const Invocation *invocation, const Machine *machine, bool details)
 {
     switch (invocation->format) {
@@ -43,9 +34,9 @@ static GString *machine_bytes(const Invocation *invocation, const Machine *machi
     case FORMAT_CSV:
         return table_bytes(ceilings_table(machine));
     case FORMAT_HTML:
-        return document_bytes(machine_page(machine), FORMAT_HTML);
+        return command_render_document(invocation, machine_page(machine));
     default:
-        return document_bytes(machine_document(machine), FORMAT_JSON);
+        return command_render_document(invocation, machine_document(machine));
     }
 }
 
@@ -153,23 +144,9 @@ static bool list(const Invocation *invocation, Catalog *catalog, GError **error)
         command_warn("%s", (const char *)problems->pdata[i]);
 
     g_autoptr(Table) table = machines_table(machines, this_node(catalog, NULL));
-    if (invocation->format == FORMAT_CSV)
-        return write_bytes(invocation, table_csv(table), error);
-    if (invocation->format == FORMAT_TEXT) {
-        Terminal terminal = {g_string_new(NULL), command_wants_colour(invocation)};
-        table_write_text(table, &terminal, "");
-        return write_bytes(invocation, terminal.text, error);
-    }
-    Document *document;
-    if (invocation->format == FORMAT_HTML) {
-        Node *body;
-        document = page_new("Node types", NULL, &body);
-        table_write_html(table, page_section(body, "In the order of matching", NULL));
-    } else {
-        document = document_new("catalog");
-        table_write_elements(table, node_add_list(document, "machines"), "machine");
-    }
-    return write_bytes(invocation, document_bytes(document, invocation->format), error);
+    const Listing listing = {"Node types", "In the order of matching", "catalog", "machines",
+                             "machine"};
+    return write_bytes(invocation, command_render_table(invocation, table, listing), error);
 }
 
 static GString *check_bytes(const Invocation *invocation, const Check *result, const Record *node)
@@ -180,9 +157,9 @@ static GString *check_bytes(const Invocation *invocation, const Check *result, c
     case FORMAT_CSV:
         return table_bytes(check_table(result, true));
     case FORMAT_HTML:
-        return document_bytes(check_page(result, node), FORMAT_HTML);
+        return command_render_document(invocation, check_page(result, node));
     default:
-        return document_bytes(check_document(result, node), invocation->format);
+        return command_render_document(invocation, check_document(result, node));
     }
 }
 

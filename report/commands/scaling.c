@@ -21,12 +21,9 @@ static GString *render(const Scaling *scaling, const Invocation *invocation)
     g_autoptr(Outline) outline = scaling_outline(scaling);
     if (invocation->format == FORMAT_TEXT)
         return outline_text(outline, command_wants_colour(invocation));
-    if (invocation->format == FORMAT_HTML) {
-        g_autoptr(Document) page = scaling_page(scaling, outline);
-        return document_html(page);
-    }
-    g_autoptr(Document) document = scaling_document(scaling, outline);
-    return invocation->format == FORMAT_JSON ? document_json(document) : document_xml(document);
+    return command_render_document(invocation, invocation->format == FORMAT_HTML
+                                                   ? scaling_page(scaling, outline)
+                                                   : scaling_document(scaling, outline));
 }
 
 static int run(const Invocation *invocation, GError **error)

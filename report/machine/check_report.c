@@ -17,7 +17,8 @@ static const char *const CAUSES[][LEVEL_COUNT] = {
             "The loss appears once data comes from L2.",
             "The loss appears once data comes from L3, which other work may be sharing.",
             "The loss appears only with data in memory: it is slower than the machine file says, "
-            "or the caches hold fewer layers than their size promises.",
+            "one core keeps too few misses in flight, or the caches hold fewer layers than their "
+            "size promises.",
         },
     [OUTCOME_FASTER] =
         {
@@ -39,6 +40,8 @@ static void add_case(Table *table, const Case *c)
     table_add_quantity(table, c->terms.compute, "1");
     for (LevelKind level = 0; level < LEVEL_COUNT; level++)
         table_add_quantity(table, c->terms.levels[level], "1");
+    const double saturation = ecm_saturation(&c->terms);
+    table_add_quantity(table, isinf(saturation) ? NAN : saturation, "1");
     table_add_quantity(table, c->ecm, "1");
     table_add_quantity(table, c->roofline, "1");
     table_add_quantity(table, c->measured, "1");
@@ -62,6 +65,7 @@ Table *check_table(const Check *check, bool all)
         {"t_l1l2", "T_L1L2", COLUMN_NUMERIC | wide, 0},
         {"t_l2l3", "T_L2L3", COLUMN_NUMERIC | wide, 0},
         {"t_mem", "T_Mem", COLUMN_NUMERIC | wide, 0},
+        {"saturation", NULL, COLUMN_DATA, 0},
         {"ecm", "ECM", COLUMN_NUMERIC, 0},
         {"roofline", "Roofline", COLUMN_NUMERIC, 0},
         {"measured", "Measured", COLUMN_NUMERIC, 0},
