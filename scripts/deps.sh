@@ -52,6 +52,7 @@ packages_of() {
     all | install | uninstall | clean) ;;
     deb | rpm) echo "${packaging[@]}" ;;
     demo) echo "${demo[@]}" ;;
+    fuzz) echo clang libclang-rt-dev ;;
     test-aarch64) echo perl "${cross[@]}" ;;
     test-packages) echo "${demo[@]}" bats perl git "${packaging[@]}" ;;
     *) echo "${demo[@]}" "${tests[@]}" "${vm[@]}" "${lint[@]}" ;;
