@@ -30,16 +30,41 @@ static bool uses_perf_event(void)
     return get_configuration()->daemonMode == ACCESSMODE_PERF;
 }
 
+/* 0 from an old LIKWID, which does not tell. */
+static int version_part(const char *function)
+{
+    int (*get)(void) = dlsym(RTLD_DEFAULT, function);
+    return get ? get() : 0;
+}
+
+static bool is_at_least(const char *release)
+{
+    g_autofree char *own = g_strdup_printf("%d.%d.%d", version_part("likwid_getMajorVersion"),
+                                           version_part("likwid_getMinorVersion"),
+                                           version_part("likwid_getBugfixVersion"));
+    return strverscmp(own, release) >= 0;
+}
+
+static bool must_stay_unused(const Counter *counter)
+{
+    /* The kernel pairs AMD's flop counters itself. One more would make it share them all out in
+     * time, which LIKWID does not notice. */
+    if (uses_perf_event())
+        return g_str_equal(counter->event->name, "MERGE");
+    /* Earlier releases take one count register of AMD's memory controllers for the next one's
+     * control, and reach only half of the channels. */
+    return g_str_has_prefix(counter->counter, "UMC") && !is_at_least("5.5.2");
+}
+
+/* LIKWID drops an unknown counter, and keeps the others in their places. */
 static char *event_string(const Group *group)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < group->count; i++) {
         const Counter *counter = &group->counters[i];
-        /* The kernel pairs AMD's flop counters itself. One more would make it share them all out
-         * in time, which LIKWID does not notice. An unknown counter keeps the others' places. */
-        const bool is_spare = uses_perf_event() && g_str_equal(counter->event->name, "MERGE");
         g_string_append_printf(text, "%s%s:%s%s", i > 0 ? "," : "", counter->event->name,
-                               is_spare ? "NONE" : counter->counter, counter->event->options);
+                               must_stay_unused(counter) ? "NONE" : counter->counter,
+                               counter->event->options);
     }
     return g_string_free(text, false);
 }

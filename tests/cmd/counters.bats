@@ -221,6 +221,8 @@ check_zen() {
         { standard_rules $name && printf 'generic %s 0 255\n' '0 3e9' '1 6e9'; } | simulate $name 1 2
         step 1.0 0-1 0-1 ./slices 0 14
         has 1.0 0.01 cycles=6e9 instructions=12e9
+        [ "$(pmu accesses)" = 0 ] || has 1.0 0.01 flop_rate=84e9 power_package.socket0=200
+        lacks 1.0 unsupported memory_bandwidth
         stop_owner
     done
 }

@@ -22,8 +22,9 @@ static void test_names_and_models(void)
         {"AMD EPYC 7H12 64-Core Processor", "zen2"},
         {"AMD EPYC 7763 64-Core Processor", "zen3"},
         {"AMD EPYC 9654 96-Core Processor", "zen4"},
+        {"AMD EPYC 9655 96-Core Processor", "zen5"},
         {"Cavium Thunder X2 (ARMv8)", "thunderx2"},
-        {"AMD EPYC 9755 128-Core Processor", NULL},
+        {"Intel(R) Xeon(R) 6980P", NULL},
         {"", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
