@@ -48,7 +48,7 @@ run_jobs() {
 }
 
 setup_file() {
-    need_root
+    if would_skip need_root; then return; fi
     install_nperf
     CLUSTER_NODES=2 CLUSTER_NODE_SIZE="Sockets=1 CoresPerSocket=8" CLUSTER_TASK=task/none \
         CLUSTER_PREPARE="$(declare -f start_accounting); start_accounting" \
@@ -60,6 +60,10 @@ AuthInfo=socket=$CLUSTER_DIR/munge.socket,cred_expire=5" start_nperf_cluster
 
 teardown_file() {
     stop_nperf_cluster
+}
+
+setup() {
+    need_root
 }
 
 # ask RUNNER EXPRESSION [ARGUMENT...]: each test and user has an index of their own.

@@ -5,11 +5,15 @@ load ../helpers
 load helpers
 load ../pmu/helpers
 
-setup_file() {
+CPUS=$(nproc --all)
+
+need_simulated_node() {
     need_simulator
-    CPUS=$(nproc --all)
-    export CPUS
     ((CPUS <= 256 && $(nproc) == CPUS)) || skip "this needs all of at most 256 CPUs"
+}
+
+setup_file() {
+    if would_skip need_simulated_node; then return; fi
     install_nperf
     mkdir "$CLUSTER_DIR/pmu"
     # The node as one socket, whatever this machine has.
@@ -19,6 +23,10 @@ setup_file() {
 
 teardown_file() {
     stop_nperf_cluster
+}
+
+setup() {
+    need_simulated_node
 }
 
 # The node does 96 Gflop/s on each core, and 100 GB/s. Standard input has further rules.

@@ -5,7 +5,7 @@ load ../helpers
 load helpers
 
 setup_file() {
-    need_root
+    if would_skip need_root; then return; fi
     start_nperf_cluster
     cp "$CONFIG" "$CLUSTER_DIR/nperf.conf"
     export PLUGSTACK=$CLUSTER_DIR/plugstack.conf PLUGIN=$PREFIX/lib/slurm/nperf.so
@@ -16,6 +16,7 @@ teardown_file() {
 }
 
 setup() {
+    need_root
     set_plugin_arguments
     install -m 644 "$CLUSTER_DIR/nperf.conf" "$CONFIG"
     rm -rf "$STORE"

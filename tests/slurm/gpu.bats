@@ -4,9 +4,13 @@
 load ../helpers
 load helpers
 
-setup_file() {
+need_stand_in() {
     [ -f "$BUILD/tests/nvml/libnvidia-ml.so.1" ] ||
         skip "NVIDIA's nvml.h is missing; scripts/nvml-header.sh gets it"
+}
+
+setup_file() {
+    if would_skip need_stand_in; then return; fi
     install_nperf
     share "$BUILD/tests/nvml/libnvidia-ml.so.1"
     install -m 755 /dev/stdin "$PREFIX/tests/collect" <<END
@@ -21,6 +25,10 @@ END
 
 teardown_file() {
     stop_nperf_cluster
+}
+
+setup() {
+    need_stand_in
 }
 
 @test "a job gets its own two GPUs, once each, and is told of the idle one" {

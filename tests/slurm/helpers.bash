@@ -61,6 +61,13 @@ need_root() {
     [ "$(id -u)" = 0 ] || skip "this needs a cluster that root has started"
 }
 
+# would_skip COMMAND...: bats 1.8 takes a skip in setup_file for a failure. So setup_file returns if
+# this is true, and setup runs the command.
+would_skip() {
+    # shellcheck disable=SC2317
+    ! (skip() { exit 1; } && "$@")
+}
+
 # as_user COMMAND..., as_admin COMMAND...: inside the cluster, in $WORK, for at most 90 s.
 as_user() {
     "$CLUSTER" user timeout -k 2 90 "$@"

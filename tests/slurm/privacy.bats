@@ -6,7 +6,7 @@ load ../helpers
 load helpers
 
 setup_file() {
-    need_root
+    if would_skip need_root; then return; fi
     start_nperf_cluster
     export ROOTS_OWN=$CLUSTER_DIR/roots-own
     install -d -m 700 "$ROOTS_OWN"
@@ -17,6 +17,7 @@ teardown_file() {
 }
 
 setup() {
+    need_root
     rm -rf "$STORE"
     install -d -m 1777 "$STORE"
     printf '[nperf]\nstore=%s\nruntime_dir=%s\n' "$STORE" "$CLUSTER_DIR/run" >"$CONFIG"

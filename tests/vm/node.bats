@@ -10,8 +10,12 @@ load ../pmu/helpers
 CLUSTER=$ROOT/tests/vm/vm.sh
 NFS_SERVER=192.0.2.2/32
 
-setup_file() {
+need_x86() {
     [ "$(uname -m)" = x86_64 ] || skip "the virtual machine runs this machine's programs, as an x86"
+}
+
+setup_file() {
+    if would_skip need_x86; then return; fi
     export VM_IMAGE=$BUILD/vm
     install_nperf
     share "$BUILD"/tests/{kernels-gcc-O2,libpmu.so,os-load,record-value}
@@ -30,11 +34,12 @@ teardown_file() {
 }
 
 setup() {
+    need_x86
     KERNELS=$PREFIX/tests/kernels-gcc-O2 LOAD=$PREFIX/tests/os-load
 }
 
 teardown() {
-    as_admin scancel --partition=main
+    [ -z "${CLUSTER_DIR:-}" ] || as_admin scancel --partition=main
 }
 
 # value JOB.STEP ARGUMENT...: what record-value says of the step's record.
