@@ -193,7 +193,7 @@ static void add_curve(Node *parent, const Scaling *scaling, const Curve *curve)
     const double top = bounded ? CLAMP(highest_bound, highest, 2 * highest) : highest;
     const Plot plot = plot_add(
         page_section(parent, curve->heading, bounded ? curve->bound_name : NULL), PLOT_PANEL,
-        curve->heading, axis_linear(values[count - 1].x, "1", scaling->heading),
+        curve->heading, axis_linear(trajectory_last(whole)->concurrency, "1", scaling->heading),
         axis_linear(top, curve->unit, NULL));
     plot_line(&plot, bounds, count, "minor");
     plot_line(&plot, values, count, "neutral");
