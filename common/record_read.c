@@ -196,7 +196,7 @@ static bool read_samples(hid_t file, Record *record, hsize_t room, const GByteAr
     record->samples = g_realloc_n(record->samples, room, known->len * sizeof(float));
     if (!read_all(dataset, H5T_NATIVE_FLOAT, record->samples))
         return false;
-    if (record->columns->len < known->len)
+    if (room > 0 && record->columns->len < known->len)
         drop_unknown_columns(record, known);
     return true;
 }

@@ -3,20 +3,16 @@
 
 #include "common/descriptor.h"
 #include "common/error.h"
+#include "common/sandbox.h"
 #include "common/units.h"
 
 #include <fcntl.h>
-#include <grp.h>
-#include <linux/capability.h>
 #include <poll.h>
-#include <pwd.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 enum {
@@ -25,12 +21,8 @@ enum {
     MAX_REPLY_BYTES = 64 << 20,
     READ_BYTES = 64 << 10,
     TICK_MILLISECONDS = 200,
-    NO_GROUP = 65534,
-    REPLY_FD = 3,
     EXIT_NOT_CONFINED = 77,
 };
-
-static const rlim_t MAX_MEMORY = (rlim_t)4 << 30;
 
 /* A child replies to the tasks from next to end in turn, each with a length and then the bytes. */
 typedef struct {
@@ -62,57 +54,19 @@ static bool enter_home(const Folder *folder)
     return home >= 0 && fchdir(home) == 0;
 }
 
-static bool drop_privileges(uid_t owner)
-{
-    if (geteuid() == 0 && owner != 0) {
-        const struct passwd *account = getpwuid(owner);
-        const gid_t group = account ? account->pw_gid : NO_GROUP;
-        if (setgroups(0, NULL) < 0 || setresgid(group, group, group) < 0 ||
-            setresuid(owner, owner, owner) < 0)
-            return false;
-    }
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
-    return syscall(SYS_capset, &header, none) == 0 && prctl(PR_SET_DUMPABLE, 0) == 0 &&
-           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
-}
-
 /* The owner may be unable to reach the store's path, and root unable to enter a home on NFS. */
 static bool become_owner(const char *store, const Folder *folder)
 {
     if (chdir(store) < 0)
         return false;
     const bool entered = enter_home(folder);
-    return drop_privileges(folder->owner) && (entered || enter_home(folder));
-}
-
-static void isolate(int reply)
-{
-    const int moved = fcntl(reply, F_DUPFD, REPLY_FD + 1), null = open("/dev/null", O_RDWR);
-    for (int fd = 0; fd < REPLY_FD; fd++)
-        dup2(null, fd);
-    dup2(moved, REPLY_FD);
-    closefrom(REPLY_FD + 1);
-    setsid();
-}
-
-static void limit_memory(void)
-{
-    struct rlimit limit;
-    /* AddressSanitizer has mapped terabytes by now. */
-#ifndef __SANITIZE_ADDRESS__
-    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur > MAX_MEMORY)
-        setrlimit(RLIMIT_DATA, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
-#endif
-    limit = (struct rlimit){0};
-    setrlimit(RLIMIT_CORE, &limit);
+    return sandbox_become(folder->owner) && (entered || enter_home(folder));
 }
 
 G_GNUC_NORETURN static void serve(const Pool *pool, const Worker *worker, int reply, pid_t parent)
 {
-    isolate(reply);
-    limit_memory();
-    FILE *stream = fdopen(REPLY_FD, "w");
+    sandbox_isolate(reply);
+    FILE *stream = fdopen(SANDBOX_REPLY_FD, "w");
     /* A change of user clears the signal, so it is set afterwards. */
     if (!stream || !become_owner(pool->settings->store, &pool->folders[worker->next]) ||
         prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)

@@ -4,7 +4,6 @@
 All process ids and mounts are those of the private cluster's namespaces.
 """
 
-import os
 import signal
 import subprocess
 import time
@@ -17,11 +16,6 @@ from pathlib import Path
 from trial import CLUSTER, Outcome, Trial, await_value, run
 
 
-def send(pid: int, number: signal.Signals) -> None:
-    with suppress(ProcessLookupError):
-        os.kill(pid, number)
-
-
 def finish(trial: Trial) -> Outcome:
     trial.await_step()
     trial.pause(2)
@@ -30,7 +24,7 @@ def finish(trial: Trial) -> Outcome:
 
 
 def await_moment(trial: Trial, step: str = "0") -> int:
-    """Some time after a collector's start, the step's start or its release. Returns the collector."""
+    """Waits until after the collector's start, the step's or its release. Returns the collector."""
     collector = trial.await_collector(step)
     moment = trial.random.choice(["start", "run", "end"])
     if moment != "start":
@@ -44,7 +38,7 @@ def await_moment(trial: Trial, step: str = "0") -> int:
 
 
 def signal_collector(number: signal.Signals, trial: Trial) -> Outcome:
-    send(await_moment(trial, trial.random.choice(["batch", "0"])), number)
+    trial.signal(await_moment(trial, trial.random.choice(["batch", "0"])), number)
     return finish(trial)
 
 
@@ -57,13 +51,12 @@ def signal_counters(number: signal.Signals, trial: Trial) -> Outcome:
     """Hits the owner or its worker. Only root can stop them, so root lets them go on in the end."""
     await_moment(trial)
     victim = trial.random.choice(counter_processes() or [None])
-    if victim is None:
-        return finish(trial)
-    send(victim, number)
+    trial.signal(victim, number)
     try:
         return finish(trial)
     finally:
-        send(victim, signal.SIGCONT)
+        if number == signal.SIGSTOP:
+            trial.signal(victim, signal.SIGCONT)
 
 
 def choose_stepd(trial: Trial) -> int:
@@ -77,16 +70,16 @@ def stop_stepd(trial: Trial) -> Outcome:
     if trial.random.random() < 0.5:
         trial.release()
         trial.pause(0.1)
-    send(stepd, signal.SIGSTOP)
+    trial.signal(stepd, signal.SIGSTOP)
     trial.release()
     time.sleep(trial.random.uniform(0, 5))
-    send(stepd, signal.SIGCONT)
+    trial.signal(stepd, signal.SIGCONT)
     return trial.await_end()
 
 
 def kill_stepd(trial: Trial) -> Outcome:
     """Slurm never notices, so the job has to be cancelled, and what it had begun runs on."""
-    send(choose_stepd(trial), signal.SIGKILL)
+    trial.signal(choose_stepd(trial), signal.SIGKILL)
     run("scancel", trial.job)
     outcome = trial.await_end()
     trial.release()
@@ -119,7 +112,7 @@ def suspend(trial: Trial) -> Outcome:
 
 def requeue(trial: Trial) -> Outcome:
     choose_stepd(trial)
-    await_value("the job to be seen running", lambda: trial.queue.jobs.get(trial.job, ("",))[0] == "RUNNING")
+    trial.queue.await_state(trial.job, {"RUNNING"})
     run("scontrol", "requeue", trial.job)
     trial.queue.await_state(trial.job, {"PENDING"})
     time.sleep(2)  # Slurm refuses a launch in the second in which it has revoked the credential

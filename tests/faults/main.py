@@ -7,7 +7,6 @@ import random
 import subprocess
 import sys
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
@@ -26,6 +25,16 @@ def plan(seed: str, jobs: int, names: list[str]) -> list[Fault]:
     planned = [fault for fault in faults for _ in range(math.ceil(jobs * fault.weight / total))]
     random.Random(seed).shuffle(planned)
     return sorted(planned, key=lambda fault: fault not in SLOW_FAULTS)
+
+
+def print_effects(trials: list[tuple[Fault, Trial]]) -> None:
+    """Shows that the faults bite: few signals come too late, and some jobs lose their record."""
+    print(f"{'Fault':16} {'Jobs':>5} {'Missed':>7} {'Told of a loss':>15}")
+    for fault in FAULTS:
+        own = [trial for other, trial in trials if other is fault]
+        missed, told = sum(trial.missed for trial in own), sum(trial.was_told() for trial in own)
+        if own:
+            print(f"{fault.name:16} {len(own):5} {missed:7} {told:15}", flush=True)
 
 
 class Run:
@@ -58,6 +67,7 @@ class Run:
                  pool.submit(self.attempt, number, fault, False) if fault.hits_job else None)
                 for number, fault in enumerate(faults)
             ]  # fmt: skip
+        print_effects([(fault, own.result()[0]) for fault, own, _ in pairs])
         harmed = []
         for fault, own, twin in pairs:
             trial, outcome = own.result()
@@ -110,8 +120,6 @@ def main(seed: str, jobs: str, *names: str) -> int:
     faults = plan(seed, int(jobs), list(names))
     print(f"Seed {seed}: {len(faults)} jobs with nperf, and "
           f"{sum(fault.hits_job for fault in faults)} twins without", flush=True)  # fmt: skip
-    for name, count in Counter(fault.name for fault in faults).most_common():
-        print(f"{count:6} {name}", flush=True)
     findings = {
         "Jobs harmed": Run(seed).harm(faults),
         "Nodes drained": drained_nodes(),
@@ -122,7 +130,7 @@ def main(seed: str, jobs: str, *names: str) -> int:
     findings["Records that do not open"] = [line for lines in unreadable for line in lines]
     print(f"{len(list(Path(CLUSTER, 'stores').rglob('*.h5')))} records were written")
     for title, lines in findings.items():
-        print(f"{title}: {len(lines)}", *lines, sep="\n    ")
+        print(f"{title}: {len(lines)}", *dict.fromkeys(lines), sep="\n    ")
     return int(any(findings.values()))
 
 

@@ -14,8 +14,10 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from signal import Signals
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -26,6 +28,7 @@ PATIENCE = 240  # seconds; Slurm takes up to 90 to enforce its shortest time lim
 END_STATES = {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL"}
 # Slurm's own lines hold ids and times, and which of them it prints is a race.
 NOT_THE_JOBS = re.compile(r"(nperf|srun|slurmstepd[-\w]*): |\[\d{4}-.*\] error: |Terminated|Killed")
+LOSS = re.compile("^nperf: (no record|the record is incomplete)", re.MULTILINE)
 
 
 def run(*command: object, user: str | None = None) -> str:
@@ -34,9 +37,17 @@ def run(*command: object, user: str | None = None) -> str:
     return done.stdout.strip()
 
 
-def await_value(what: str, probe: Callable[[], T | None], pause: float = 0.05) -> T:
-    deadline = time.monotonic() + PATIENCE
+def await_value(
+    what: str,
+    probe: Callable[[], T | None],
+    pause: float = 0.05,
+    progress: Callable[[], object] = lambda: None,
+) -> T:
+    """Its patience begins anew whenever progress() changes."""
+    reached, deadline = None, time.monotonic() + PATIENCE
     while not (value := probe()):
+        if reached != (reached := progress()):
+            deadline = time.monotonic() + PATIENCE
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited in vain for {what}")
         time.sleep(pause)
@@ -83,6 +94,7 @@ class Trial:
         self.queue = queue
         self.exit_code = self.random.choice([0, 0, 1, 7])
         self.job = ""
+        self.missed = False  # the process that a signal was meant for had gone
         self.folder = CLUSTER / "work" / name
         self.store = CLUSTER / "stores" / name
         run("install", "-d", "-o", USER, self.folder, self.store)
@@ -99,7 +111,8 @@ class Trial:
 
     def await_step(self, restart: int = 0) -> int:
         """Returns the id of the step's slurmstepd, once the step waits for its release."""
-        return await_value("the step", lambda: linked_pid(self.folder / f"step.{restart}"))
+        link = self.folder / f"step.{restart}"
+        return await_value("the step", lambda: linked_pid(link), progress=lambda: self.text("out"))
 
     def await_collector(self, step: str) -> int:
         link = CLUSTER / "collectors" / f"{self.job}.{step}"
@@ -116,8 +129,22 @@ class Trial:
         state, status = self.queue.await_state(self.job, END_STATES)
         return Outcome(state, status, self.own_lines("out"), self.own_lines("err"))
 
+    def text(self, name: str) -> str:
+        path = self.folder / name
+        return path.read_text() if path.exists() else ""
+
+    def signal(self, pid: int | None, number: Signals) -> None:
+        if pid and Path(f"/proc/{pid}/exe").exists():
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+                return
+        self.missed = True
+
+    def was_told(self) -> bool:
+        return bool(LOSS.search(self.text("err")))
+
     def own_lines(self, name: str) -> tuple[str, ...]:
-        lines = (self.folder / name).read_text().splitlines()
+        lines = self.text(name).splitlines()
         return tuple(line for line in lines if not NOT_THE_JOBS.match(line))
 
     def undisturbed(self, work: str) -> Outcome:
