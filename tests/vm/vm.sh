@@ -40,6 +40,8 @@ await_answer() {
     done
     echo "The virtual machine does not answer:" >&2
     tail -n 20 "$DIR/console" >&2
+    # Or every later command would wait as long.
+    stop
     return 1
 }
 
@@ -47,7 +49,8 @@ boot() {
     local shared=local,security_model=none,multidevs=remap more=()
     [ -z "${SLURM_PREFIX:-}" ] ||
         more=(-virtfs "$shared,mount_tag=slurm,path=$SLURM_PREFIX,readonly=on")
-    qemu-system-x86_64 -accel tcg,thread=multi -cpu max,vendor=GenuineIntel,la57=off -m 2G \
+    # With a thread for each CPU, they spin for each other on a small host, and the guest can hang.
+    qemu-system-x86_64 -accel tcg,thread=single -cpu max,vendor=GenuineIntel,la57=off -m 2G \
         -smp 8,sockets=2,cores=2,threads=2 \
         -object memory-backend-ram,id=m0,size=1G -numa node,memdev=m0,cpus=0-3 \
         -object memory-backend-ram,id=m1,size=1G -numa node,memdev=m1,cpus=4-7 \
@@ -93,6 +96,7 @@ user() {
 # QEMU locks the file while it runs, so a stale id ends no other process.
 stop() {
     [ ! -s "$DIR/qemu.pid" ] || pkill -KILL --logpidfile --pidfile "$DIR/qemu.pid" || true
+    rm -f "$DIR/qemu.pid"
 }
 
 case ${1:-} in
