@@ -63,7 +63,7 @@ main_job_is_reported() {
     release=$(sed -nE 's/^[^0-9]*([0-9]+\.[0-9]+).*/\1/p' <(PATH=$PATH:/usr/sbin slurmd -V))
     dpkg-deb --field "$WORK.deb" Depends | grep -F "slurm-wlm-basic-plugins (>= $release)"
     start_cluster
-    as_admin apt-get install --yes --no-download "$WORK.deb"
+    as_admin apt-get install --yes "$WORK.deb"
     as_admin man --where nperf nperf.conf nperf-plugin
 
     run ! as_user sbatch --nperf --wrap true
