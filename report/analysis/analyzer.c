@@ -254,16 +254,15 @@ static Summary *summarize_folder(Analyzer *analyzer, const char *folder, const c
     return summarize_last(&gathering, only_step, detail, error);
 }
 
-static Summary *summarize_members(Analyzer *analyzer, const GPtrArray *folders, const char *id,
-                                  const char *only_step, GError **error)
+static Summary *summarize_members(Analyzer *analyzer, const Location *location, GError **error)
 {
     g_autoptr(Summary) summary = summary_new();
     const Analysis analysis = {summary, analyzer->thresholds};
     g_auto(Gathering) failures = gathering_new(analyzer);
-    for (guint i = 0; i < folders->len; i++) {
+    for (guint i = 0; i < location->folders->len; i++) {
         g_autoptr(GError) problem = NULL;
-        g_autoptr(Summary) job =
-            summarize_folder(analyzer, folders->pdata[i], only_step, DETAIL_VERDICT, &problem);
+        g_autoptr(Summary) job = summarize_folder(analyzer, location->folders->pdata[i],
+                                                  location->step, DETAIL_VERDICT, &problem);
         keep_problem(&failures, problem);
         if (job)
             members_add(&analysis, job);
@@ -272,6 +271,7 @@ static Summary *summarize_members(Analyzer *analyzer, const GPtrArray *folders, 
         error_set(error, "%s", (char *)failures.problems->pdata[0]);
         return NULL;
     }
+    g_autofree char *id = g_strjoin(".", location->id, location->step, NULL);
     members_finish(&analysis, id);
     note_problems(summary, failures.problems);
     return g_steal_pointer(&summary);
@@ -279,35 +279,29 @@ static Summary *summarize_members(Analyzer *analyzer, const GPtrArray *folders, 
 
 static Summary *summarize_id(Analyzer *analyzer, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) folders = NULL;
-    const char *dot = strchr(name, '.');
-    const bool has_step =
-        dot && g_regex_match_simple("^[^/]+\\.([0-9]+|batch|interactive)$", name, 0, 0);
-    const char *step = has_step ? dot + 1 : NULL;
-    g_autofree char *id = has_step ? g_strndup(name, dot - name) : g_strdup(name);
-    if (!(folders = locate_job(analyzer->store, id, error)))
+    g_autoptr(Location) location = locate_job(analyzer->store, name, error);
+    if (!location)
         return NULL;
-    if (folders->len > 1)
-        return summarize_members(analyzer, folders, name, step, error);
-    return summarize_folder(analyzer, folders->pdata[0], step, DETAIL_FULL, error);
+    if (location->folders->len > 1)
+        return summarize_members(analyzer, location, error);
+    return summarize_folder(analyzer, location->folders->pdata[0], location->step, DETAIL_FULL,
+                            error);
 }
 
-/* "42" is the job, even where Slurm's users have a file or folder of that name. */
-static bool is_id(const char *name)
+Summary *analyzer_summarize_folder(Analyzer *analyzer, const char *folder, Detail detail,
+                                   GError **error)
 {
-    return strcmp(name, "last") == 0 || name[strspn(name, G_CSET_DIGITS "_+")] == '\0'
-               ? !locate_holds_job(name)
-               : !g_file_test(name, G_FILE_TEST_EXISTS) && !strchr(name, '/');
+    return summarize_folder(analyzer, folder, NULL, detail, error);
 }
 
 Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError **error)
 {
     const guint count = g_strv_length((char **)names);
-    if (count == 1 && is_id(names[0]))
+    if (count == 1 && locate_is_id(names[0]))
         return summarize_id(analyzer, names[0], error);
     if (count == 1 && locate_holds_job(names[0]))
         return summarize_folder(analyzer, names[0], NULL, DETAIL_FULL, error);
-    if (count == 0 || is_id(names[0])) {
+    if (count == 0 || locate_is_id(names[0])) {
         error_set(error, "name one job, or the files of one; 'nperf compare' takes several jobs");
         return NULL;
     }

@@ -19,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyzer, analyzer_free)
  * note on the others. A damaged record among sound ones becomes a note too. */
 Summary *analyzer_summarize(Analyzer *analyzer, const char *const *names, GError **error);
 
+/* The same for a job's folder, in as much detail as is needed. */
+Summary *analyzer_summarize_folder(Analyzer *analyzer, const char *folder, Detail detail,
+                                   GError **error);
+
 /* Each run (Summary *) in a job's folder, oldest first. If a file had to be left out, the cause is
  * in *damage; if that leaves no run, the result is empty. */
 GPtrArray *analyzer_summarize_runs(Analyzer *analyzer, const char *folder, Detail detail,

@@ -62,10 +62,22 @@ Figure figure_read(const Thresholds *thresholds, const Course *course, Metric me
     return (Figure){.value = NAN};
 }
 
-/* What the busiest digest gives as the reason, since an idle batch script may lack anything. */
-static const char *reason_missing(const Analysis *analysis, const Course *course, Metric metric)
+/* One pass over the facts is quicker than asking for each metric. */
+static void find_reasons(const Record *record, const char *reasons[METRIC_COUNT])
 {
-    const char *reason = record_missing(course->main->record, metric);
+    GHashTableIter facts;
+    g_hash_table_iter_init(&facts, record->facts);
+    for (void *name, *reason; g_hash_table_iter_next(&facts, &name, &reason);) {
+        Metric metric;
+        if (strncmp(name, FACT_MISSING, strlen(FACT_MISSING)) == 0 &&
+            metric_from_name((char *)name + strlen(FACT_MISSING), &metric))
+            reasons[metric] = reason;
+    }
+}
+
+static const char *reason_missing(const Analysis *analysis, const Course *course, Metric metric,
+                                  const char *reason)
+{
     if (reason)
         return summary_keep(analysis->summary, reason);
     for (Origin origin = 0; origin < ORIGIN_COUNT; origin++) {
@@ -92,11 +104,14 @@ static const char *note_on(const Analysis *analysis, const Course *course, Metri
 
 static void read_all(const Analysis *analysis, const Course *course, Window window, Part *part)
 {
+    /* Those of the busiest digest, since an idle batch script may lack anything. */
+    const char *reasons[METRIC_COUNT] = {0};
+    find_reasons(course->main->record, reasons);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         Figure *figure = &part->figures[metric];
         *figure = figure_read(analysis->thresholds, course, metric, window);
         if (isnan(figure->value))
-            figure->missing = reason_missing(analysis, course, metric);
+            figure->missing = reason_missing(analysis, course, metric, reasons[metric]);
         else
             figure->note = note_on(analysis, course, metric, figure->origin, window);
     }

@@ -161,7 +161,7 @@ Summary *job_summarize(const GPtrArray *run, double start, const char *only_step
     part_free(summary->whole);
     summary->whole = assess(&analysis, course, summary->id, summary->phases);
     if (only_step)
-        summary->id = summary_printf(summary, "%s.%s", summary->id, only_step);
+        summary_name_step(summary, only_step);
     else
         add_unmeasured_nodes(summary, course);
     summary->core_hours = summary->whole->cores * summary->whole->elapsed / 3600;

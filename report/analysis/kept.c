@@ -130,7 +130,7 @@ bool kept_narrow(Summary *summary, const char *step)
         return false;
     part_free(summary->whole);
     Part *part = summary->whole = g_ptr_array_steal_index(summary->steps, s);
-    summary->id = summary_printf(summary, "%s.%s", summary->id, step);
+    summary_name_step(summary, step);
     summary->start += part->start;
     summary->span = part->elapsed;
     summary->core_hours = part->cores * part->elapsed / 3600;

@@ -6,9 +6,15 @@
 #include "report/analysis/kept.h"
 
 #include <errno.h>
+#include <hwloc.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define WITH_STEP "^([^/.]+)\\.([0-9]+|batch|extern|interactive)$"
+
+/* As scancel takes an array's tasks, and as squeue prints them: "42_*", "42_[1-5,7%2]". */
+#define SOME_TASKS "^([0-9]+)_(?:\\*|\\[((?:[0-9]{1,7}[-,])*[0-9]{1,7})(?:%[0-9]+)?\\])$"
 
 typedef struct {
     char *path;
@@ -36,6 +42,11 @@ static bool is_number(const char *name, const char *wanted G_GNUC_UNUSED)
     return name[strspn(name, G_CSET_DIGITS)] == '\0';
 }
 
+static bool is_numbered(const char *id)
+{
+    return id[strspn(id, G_CSET_DIGITS "_+")] == '\0';
+}
+
 static GPtrArray *user_folders(const char *store, bool all_users)
 {
     GPtrArray *folders = path_array_new();
@@ -54,12 +65,18 @@ static int newest_first(const void *a, const void *b)
                                      : -1;
 }
 
+/* A store that is not there yet is an empty one. */
+static bool can_open(const char *store, GError **error)
+{
+    g_autofree char *inside = g_build_filename(store, ".", NULL);
+    return access(inside, X_OK) == 0 || errno == ENOENT ||
+           fail_errno(error, "cannot open the store %s", store);
+}
+
 GPtrArray *locate_all(const char *store, bool all_users, GError **error)
 {
-    if (access(store, X_OK) < 0 && errno != ENOENT) {
-        error_set_errno(error, "cannot open the store %s", store);
+    if (!can_open(store, error))
         return NULL;
-    }
     g_autoptr(GPtrArray) users = user_folders(store, all_users);
     g_autoptr(GPtrArray) paths = path_array_new();
     for (guint u = 0; u < users->len; u++)
@@ -129,17 +146,78 @@ static GPtrArray *find_last(const char *store, GError **error)
     return NULL;
 }
 
-GPtrArray *locate_job(const char *store, const char *id, GError **error)
+static void keep_tasks(GPtrArray *folders, const char *list)
 {
-    if (strcmp(id, "last") == 0)
-        return find_last(store, error);
+    hwloc_bitmap_t tasks = hwloc_bitmap_alloc();
+    hwloc_bitmap_list_sscanf(tasks, list);
+    for (guint i = folders->len; i-- > 0;) {
+        const char *task = strchr(strrchr(folders->pdata[i], '/'), '_');
+        if (!task || !hwloc_bitmap_isset(tasks, (unsigned)g_ascii_strtoull(task + 1, NULL, 10)))
+            g_ptr_array_remove_index(folders, i);
+    }
+    hwloc_bitmap_free(tasks);
+}
+
+/* The name's first group in the pattern, and in *second the next one or NULL. Where the pattern
+ * does not match, all of the name is the first. The caller frees both. */
+static char *split_name(const char *pattern, const char *name, char **second)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const bool matches = g_regex_match(regex, name, 0, &match);
+    *second = g_match_info_get_match_count(match) > 2 ? g_match_info_fetch(match, 2) : NULL;
+    return matches ? g_match_info_fetch(match, 1) : g_strdup(name);
+}
+
+static GPtrArray *find_job(const char *store, const char *name, GError **error)
+{
+    if (!can_open(store, error))
+        return NULL;
+    g_autofree char *tasks = NULL;
+    g_autofree char *id = split_name(SOME_TASKS, name, &tasks);
     for (int all_users = 0; all_users <= 1; all_users++) {
         g_autoptr(GPtrArray) found = find_named(store, all_users, id, error);
+        if (found && tasks)
+            keep_tasks(found, tasks);
         if (!found || found->len > 0)
             return g_steal_pointer(&found);
     }
-    error_set(error, "there is no such file, and no job %s that you may read in %s", id, store);
+    if (g_ascii_isdigit(*id) && is_numbered(id))
+        error_set(error,
+                  "there is no job %s that you may read in %s; a job is there once it has started "
+                  "with --nperf",
+                  name, store);
+    else
+        error_set(error, "there is no such file, and no job '%s' that you may read in %s", name,
+                  store);
     return NULL;
+}
+
+Location *locate_job(const char *store, const char *name, GError **error)
+{
+    g_autoptr(Location) location = g_new0(Location, 1);
+    location->id = split_name(WITH_STEP, name, &location->step);
+    location->folders = strcmp(location->id, "last") == 0 ? find_last(store, error)
+                                                          : find_job(store, location->id, error);
+    return location->folders ? g_steal_pointer(&location) : NULL;
+}
+
+void location_free(Location *location)
+{
+    if (!location)
+        return;
+    g_free(location->id);
+    g_free(location->step);
+    g_clear_pointer(&location->folders, g_ptr_array_unref);
+    g_free(location);
+}
+
+/* "42" is the job, even where Slurm's users have a file or folder of that name. */
+bool locate_is_id(const char *name)
+{
+    return strcmp(name, "last") == 0 || is_numbered(name)
+               ? !locate_holds_job(name)
+               : !g_file_test(name, G_FILE_TEST_EXISTS) && !strchr(name, '/');
 }
 
 static bool has_ending(const char *name, const char *ending)

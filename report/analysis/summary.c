@@ -84,6 +84,18 @@ void summary_note(Summary *summary, const char *format, ...)
     g_ptr_array_add(summary->notes, (char *)summary_keep(summary, text));
 }
 
+void summary_name_step(Summary *summary, const char *step)
+{
+    summary->id = summary_printf(summary, "%s.%s", summary->id, step);
+    if (summary->alias)
+        summary->alias = summary_printf(summary, "%s.%s", summary->alias, step);
+}
+
+bool state_is_open(const char *state)
+{
+    return state && g_ascii_strncasecmp(state, "running", strlen("running")) == 0;
+}
+
 bool summary_ended_well(const Summary *summary)
 {
     return summary->state && g_ascii_strcasecmp(summary->state, "completed") == 0;

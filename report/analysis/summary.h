@@ -163,6 +163,12 @@ const char *summary_printf(Summary *summary, const char *format, ...) G_GNUC_PRI
 
 void summary_note(Summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Makes the id and the alias those of a step: "42_3" becomes "42_3.0". */
+void summary_name_step(Summary *summary, const char *step);
+
+/* Whether a job's state, which may be NULL, says that it has not been seen to end. */
+bool state_is_open(const char *state);
+
 /* Whether the job ran to its end and succeeded. */
 bool summary_ended_well(const Summary *summary);
 

@@ -30,7 +30,7 @@ static void add_totals(Node *body, const Overview *overview)
     const Sums *sums = &overview->total->sums;
     const Coverage *coverage = &overview->coverage;
     Node *tiles = node_add(body, "div", "tiles");
-    g_autofree char *jobs = g_strdup_printf("in %s", job_count(sums->jobs).text);
+    g_autofree char *jobs = g_strdup_printf("in %s", counted(sums->jobs, "job").text);
     page_tile(tiles, "Core-hours", amount(sums->core_hours).text, jobs);
     add_share_tile(tiles, "Lost", sums->lost, sums->core_hours,
                    "core-hours were given to jobs and not used for their work");
@@ -67,12 +67,13 @@ static void add_advice(Node *section, const Advice *advice, guint rank)
     g_autofree char *name = text_shorten(advice->group->name, 40);
     g_autofree char *stakes = phrase_stakes(advice), *finding = phrase_finding(advice);
     g_autofree char *evidence = phrase_evidence(advice);
-    Node *entry = node_add(section, "details", NULL);
+    Node *entry = node_add(section, "details", "advice");
     node_set(entry, "open", rank < OPEN_ADVICE || !*name ? "" : NULL);
     Node *summary = node_add(entry, "summary", NULL);
-    node_add_text(summary, "strong", NULL, *name ? name : pattern->name);
-    node_add_printf(summary, "span", "explain", " %s%s%s", *name ? pattern->name : "",
-                    *name ? ", " : "", stakes);
+    if (*name)
+        node_add_printf(summary, "strong", NULL, "%s ", name);
+    node_add_text(summary, "span", tone_class(pattern_tone(pattern)), pattern->name);
+    node_add_printf(summary, "small", "explain", " %s", stakes);
     node_add_text(entry, "p", "stakes", finding);
     node_add_text(entry, "p", NULL, evidence);
     node_add_text(entry, "p", NULL, remedy->advice);
@@ -109,20 +110,22 @@ static void add_slow_nodes(Node *body, const Overview *overview)
 
 static void add_listing(Node *body, const Overview *overview, int by, guint limit)
 {
-    g_autofree char *heading = g_strconcat("Core-hours by ", by_name(by), NULL);
+    g_autofree char *heading = g_strconcat("Core-hours by ", by_words(by), NULL);
     const bool is_linked = overview->jobs->len > 0 && ((Run *)overview->jobs->pdata[0])->page;
     const char *on_jobs = is_linked ? "Each leads to its own report."
                                     : "\"nperf report JOB\" explains each, and \"nperf cluster -o "
                                       "DIR\" writes this page with links to their reports.";
-    Node *section = by == BY_JOB ? page_section(body, "Jobs with most to gain", on_jobs)
-                                 : page_section(body, heading, NULL);
-    add_table(section, chosen_table(overview, by, limit, false));
+    Node *section = by == BY_JOB
+                        ? page_section(body, "Jobs, those with most to gain first", on_jobs)
+                        : page_section(body, heading, NULL);
+    add_table(section, by == BY_JOB ? jobs_table(overview, limit, false)
+                                    : groups_table(overview, (Dimension)by, limit, false));
 }
 
 static void add_listings(Node *body, const Overview *overview, int chosen)
 {
     if (chosen != BY_JOB)
-        add_listing(body, overview, BY_JOB, 0);
+        add_listing(body, overview, BY_JOB, CHOSEN_ROWS);
     for (Dimension d = 0; d < DIMENSION_COUNT; d++) {
         if ((int)d != chosen && d != BY_PATTERN && overview->groups[d]->len > 1)
             add_listing(body, overview, (int)d, OTHER_ROWS);
@@ -160,7 +163,7 @@ static void add_about(Node *body, const Overview *overview)
         node_add_text(section, "p", "caveat", overview->notes->pdata[n]);
     if (overview->problem_count > 0) {
         node_add_printf(section, "p", "caveat", "%s could not be read in full.",
-                        job_count(overview->problem_count).text);
+                        counted(overview->problem_count, "job").text);
         add_table(section, problems_table(overview));
     }
 }

@@ -2,6 +2,7 @@
 #include "report/cluster/formats.h"
 
 #include "report/cluster/phrases.h"
+#include "report/patterns/classify.h"
 #include "report/render/page.h"
 #include "report/render/plot.h"
 #include "report/render/roofline.h"
@@ -10,21 +11,40 @@
 #include <string.h>
 
 enum {
-    COLOURED_PATTERNS = 8,
+    SHADES = 3, /* of each kind's colour; page.css has them */
     DATE_LABELS = 4,
 };
 
 static const double BAR_GAP = 0.06; /* of a bar's place, on each side */
 
-static const char *pattern_class(guint pattern)
-{
-    return pattern < COLOURED_PATTERNS ? series_class(pattern) : "neutral";
-}
+/* One layer of the trend's bars. */
+typedef struct {
+    guint pattern; /* its place in the trend */
+    const char *name;
+    char class[sizeof "warning shade0"];
+} Layer;
 
-static const char *pattern_label(const Overview *overview, guint pattern)
+/* Layer: from good to bad, in the colours that verdicts have everywhere. */
+static GArray *choose_layers(const GPtrArray *patterns)
 {
-    const Group *group = overview->groups[BY_PATTERN]->pdata[pattern];
-    return pattern < COLOURED_PATTERNS ? group->name : "other verdicts";
+    static const char *const colours[] = {[KIND_LIMIT] = "good",
+                                          [KIND_BELOW_ROOF] = "warning",
+                                          [KIND_PARALLEL] = "s3",
+                                          [KIND_ALLOCATION] = "bad",
+                                          [KIND_NONE] = "neutral"};
+    GArray *layers = g_array_new(FALSE, FALSE, sizeof(Layer));
+    for (PatternKind kind = KIND_LIMIT; kind <= KIND_NONE; kind++) {
+        for (guint p = 0, shade = 0; p < patterns->len; p++) {
+            Layer layer = {.pattern = p, .name = ((const Group *)patterns->pdata[p])->name};
+            if (pattern_find(layer.name)->kind != kind)
+                continue;
+            g_snprintf(layer.class, sizeof layer.class, "%s shade%u", colours[kind],
+                       MIN(shade, SHADES));
+            shade++;
+            g_array_append_val(layers, layer);
+        }
+    }
+    return layers;
 }
 
 /* "2027-01-02" for a day or longer, and otherwise "01-02 10:00". */
@@ -58,18 +78,16 @@ static void add_bar(const Plot *plot, Point from, Point to, const char *class, c
     g_free(tooltip);
 }
 
-static void add_stack(const Plot *plot, const Overview *overview, guint period)
+static void add_stack(const Plot *plot, const Trend *trend, const GArray *layers, guint period)
 {
-    const Trend *trend = overview->trend;
-    const double *hours = trend->core_hours + (size_t)period * trend->patterns;
     double below = 0;
-    for (guint p = 0; p < MIN(trend->patterns, COLOURED_PATTERNS + 1); p++) {
-        const double top =
-            p < COLOURED_PATTERNS ? below + hours[p] : trend_sum(trend, trend->core_hours, period);
-        add_bar(plot, (Point){period, below}, (Point){period + 1, top}, pattern_class(p),
+    for (guint l = 0; l < layers->len; l++) {
+        const Layer *layer = &g_array_index(layers, Layer, l);
+        const double hours = trend->core_hours[period * trend->patterns + layer->pattern];
+        add_bar(plot, (Point){period, below}, (Point){period + 1, below + hours}, layer->class,
                 g_strdup_printf("%s, %s: %s core-hours", period_label(trend, period).text,
-                                pattern_label(overview, p), amount(top - below).text));
-        below = top;
+                                layer->name, amount(hours).text));
+        below += hours;
     }
 }
 
@@ -107,11 +125,13 @@ void cluster_add_trend(Node *parent, const Overview *overview)
     Node *section = page_section(parent, "Trend", NULL);
     g_autofree char *title = g_strdup_printf("Core-hours every %s, by verdict", trend->unit);
     const Plot plot = add_calendar(section, trend, PLOT_PANEL, hours_axis(most, title));
+    g_autoptr(GArray) layers = choose_layers(overview->groups[BY_PATTERN]);
     for (guint period = 0; period < trend->periods; period++)
-        add_stack(&plot, overview, period);
+        add_stack(&plot, trend, layers, period);
     Node *legend = node_add(section, "div", "legend");
-    for (guint p = 0; p < MIN(trend->patterns, COLOURED_PATTERNS + 1); p++)
-        page_legend(legend, pattern_class(p), pattern_label(overview, p));
+    for (guint l = 0; l < layers->len; l++)
+        page_legend(legend, g_array_index(layers, Layer, l).class,
+                    g_array_index(layers, Layer, l).name);
     node_add(section, "p", NULL);
     add_lost_shares(section, trend);
 }
@@ -121,7 +141,7 @@ static char *speck_name(const Speck *speck)
     const Run *run = speck->example;
     GString *name = g_string_new(NULL);
     if (speck->jobs > 1 || !run)
-        g_string_printf(name, "%s%s", job_count(speck->jobs).text, run ? ", such as " : "");
+        g_string_printf(name, "%s%s", counted(speck->jobs, "job").text, run ? ", such as " : "");
     if (run)
         g_string_append_printf(name, "%s of %s", run_title(run), run->names[BY_USER]);
     g_string_append_printf(name, " (%s), %s core-hours", speck->pattern->name,
@@ -133,13 +153,14 @@ static void add_cloud(Node *parent, const Cloud *cloud)
 {
     g_autofree char *heading = g_strconcat("Roofline of ", cloud->machine, NULL);
     g_autofree char *words = g_strdup_printf(
-        "%s with %s core-hours, each scaled to one whole node. A dot's area shows its core-hours.",
-        job_count(cloud->jobs).text, amount(cloud->core_hours).text);
+        "%s with %s core-hours, each scaled to one whole node. The nearer a dot is to the thick "
+        "line, the better the hardware was used. Its area shows its core-hours.",
+        counted(cloud->jobs, "job").text, amount(cloud->core_hours).text);
     Node *section = page_section(parent, heading, words);
     const Roof roofs[] = {
-        {"memory", cloud->roofs[ROOF_MEMORY], true, ROOF_MAIN, "memory-side"},
-        {"peak", cloud->roofs[ROOF_FLOPS_DP], false, ROOF_MAIN, "compute-side"},
-        {"scalar", cloud->roofs[ROOF_FLOPS_SCALAR], false, ROOF_MINOR, NULL},
+        {"Memory", cloud->roofs[ROOF_MEMORY], true, ROOF_MAIN, NULL},
+        {"Peak", cloud->roofs[ROOF_FLOPS_DP], false, ROOF_MAIN, NULL},
+        {"Without vectors", cloud->roofs[ROOF_FLOPS_SCALAR], false, ROOF_MINOR, NULL},
     };
     g_autofree RooflinePoint *points = g_new(RooflinePoint, cloud->specks->len);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -166,7 +187,7 @@ static void add_cloud(Node *parent, const Cloud *cloud)
 
 void cluster_add_rooflines(Node *parent, const Overview *overview)
 {
-    Node *columns = node_add(parent, "div", "columns");
+    Node *columns = node_add(parent, "div", overview->clouds->len > 1 ? "pairs" : "columns");
     double placed = 0;
     for (guint c = 0; c < overview->clouds->len; c++) {
         add_cloud(columns, overview->clouds->pdata[c]);
@@ -176,7 +197,7 @@ void cluster_add_rooflines(Node *parent, const Overview *overview)
         node_add_printf(parent, "p", "explain",
                         "On no roofline: %s. A place there needs a flop rate, memory traffic and "
                         "the ceilings of one of the commonest node types.",
-                        job_count(overview->total->sums.jobs - placed).text);
+                        counted(overview->total->sums.jobs - placed, "job").text);
 }
 
 static void add_use(Node *parent, const char *what, const double *bins, Mean mean)

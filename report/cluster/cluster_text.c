@@ -57,7 +57,8 @@ static void put_totals(Terminal *out, const Overview *overview)
     put_phrase(out, TONE_PLAIN, "", phrase_requests(overview));
 }
 
-static void put_advice(Terminal *out, const Advice *advice, guint rank)
+/* given has the advice that stands above already, each with the name that it was for. */
+static void put_advice(Terminal *out, const Advice *advice, guint rank, GHashTable *given)
 {
     static const char indent[] = "    ";
     const Run *first = advice->examples->pdata[0];
@@ -69,7 +70,13 @@ static void put_advice(Terminal *out, const Advice *advice, guint rank)
                   pattern->name, stakes);
     put_phrase(out, TONE_PLAIN, indent, phrase_finding(advice));
     put_phrase(out, TONE_PLAIN, indent, phrase_evidence(advice));
-    terminal_wrap(out, TONE_PLAIN, indent, "%s", first->remedy->advice);
+    const char *earlier = g_hash_table_lookup(given, first->remedy->advice);
+    if (earlier && *earlier) {
+        terminal_wrap(out, TONE_PLAIN, indent, "The advice is the same as for %s.", earlier);
+    } else {
+        terminal_wrap(out, TONE_PLAIN, indent, "%s", first->remedy->advice);
+        g_hash_table_insert(given, (char *)first->remedy->advice, (char *)name);
+    }
     if (*first->remedy->paste)
         terminal_line(out, TONE_STRONG, "      ", first->remedy->paste);
     g_autoptr(GString) examples = g_string_new(NULL);
@@ -79,29 +86,31 @@ static void put_advice(Terminal *out, const Advice *advice, guint rank)
     terminal_wrap(out, TONE_FAINT, indent, "Examples: %s", examples->str);
 }
 
-static void put_advice_list(Terminal *out, const char *heading, const GArray *list, guint limit)
+static void put_advice_list(Terminal *out, const char *heading, const GArray *list, guint limit,
+                            GHashTable *given)
 {
     for (guint a = 0; a < MIN(list->len, limit); a++) {
         if (a == 0)
             put_heading(out, heading);
         else
             g_string_append_c(out->text, '\n');
-        put_advice(out, &g_array_index(list, Advice, a), a + 1);
+        put_advice(out, &g_array_index(list, Advice, a), a + 1, given);
     }
 }
 
 static void put_sections(Terminal *out, const Overview *overview)
 {
+    g_autoptr(GHashTable) given = g_hash_table_new(g_str_hash, g_str_equal);
     put_table(out, "Core-hours by verdict", groups_table(overview, BY_PATTERN, G_MAXINT, true));
     if (overview_reader(overview)) {
-        put_advice_list(out, "What to change", overview->for_causes, MAX_ADVICE);
+        put_advice_list(out, "What to change", overview->for_causes, MAX_ADVICE, given);
     } else {
-        put_advice_list(out, "Users to talk to", overview->for_users, MAX_ADVICE);
+        put_advice_list(out, "Users to talk to", overview->for_users, MAX_ADVICE, given);
         put_advice_list(out, "Applications to look at", overview->for_applications,
-                        SHOWN_APPLICATIONS);
+                        SHOWN_APPLICATIONS, given);
         put_table(out, "Nodes slower than their peers", slow_nodes_table(overview));
     }
-    put_table(out, "Jobs with most to gain", jobs_table(overview, SHOWN_JOBS, true));
+    put_table(out, "Jobs, those with most to gain first", jobs_table(overview, SHOWN_JOBS, true));
     if (overview->trend->periods > 1)
         put_table(out, "Trend", periods_table(overview, SHOWN_PERIODS));
 }
@@ -113,16 +122,17 @@ GString *cluster_text(const Overview *overview, int by, bool colour)
     if (by == BY_NOTHING) {
         put_sections(&out, overview);
     } else {
-        g_autofree char *heading = g_strconcat("By ", by_name(by), NULL);
+        g_autofree char *heading = g_strconcat("By ", by_words(by), NULL);
         put_table(&out, heading, chosen_table(overview, by, MAX_DATA_ROWS, true));
     }
     g_string_append_c(out.text, '\n');
     if (overview->problem_count > 0)
         terminal_wrap(&out, TONE_WARNING, "", "%s could not be read in full.",
-                      job_count(overview->problem_count).text);
+                      counted(overview->problem_count, "job").text);
     for (guint n = 0; n < overview->notes->len; n++)
         terminal_wrap(&out, TONE_WARNING, "", "%s", (char *)overview->notes->pdata[n]);
-    terminal_wrap(&out, TONE_FAINT, "", "%s %s For one job: nperf report JOB", LOST_MEANING,
-                  TUNABLE_MEANING);
+    if (overview->total->sums.jobs > 0)
+        terminal_wrap(&out, TONE_FAINT, "", "%s %s For one job: nperf report JOB", LOST_MEANING,
+                      TUNABLE_MEANING);
     return out.text;
 }

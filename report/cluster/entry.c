@@ -19,11 +19,6 @@ typedef struct {
     const Finding *cause;
 } Stakes;
 
-bool state_is_open(const char *state)
-{
-    return state && g_ascii_strncasecmp(state, "running", strlen("running")) == 0;
-}
-
 /* A job at a limit of the hardware does what the hardware can, whatever else is found in it. */
 static Stakes find_stakes(const Part *whole)
 {

@@ -84,6 +84,3 @@ bool entry_decode(const void *bytes, size_t size, Entry *entry);
 
 /* The nodes in turn. For the first, the name must be NULL; afterwards, as the last call left it. */
 void entry_next_node(const Entry *entry, guint32 n, NodeSpeed *node);
-
-/* Whether a summary's or an entry's state says that the job has not been seen to end. */
-bool state_is_open(const char *state);

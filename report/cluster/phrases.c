@@ -5,26 +5,6 @@
 
 #include <string.h>
 
-Text amount(double value)
-{
-    Text text = quantity(value, "1");
-    if (!(value >= 999.5 && value < 1e20))
-        return text;
-    g_autoptr(GString) digits = g_string_new(NULL);
-    g_string_printf(digits, "%.0f", value);
-    for (gssize place = (gssize)digits->len - 3; place > 0; place -= 3)
-        g_string_insert_c(digits, place, ',');
-    g_strlcpy(text.text, digits->str, sizeof text.text);
-    return text;
-}
-
-Text job_count(double jobs)
-{
-    Text text = amount(jobs);
-    g_strlcat(text.text, jobs == 1 ? " job" : " jobs", sizeof text.text);
-    return text;
-}
-
 const char *known_name(const char *name)
 {
     return *name ? name : "(unknown)";
@@ -40,7 +20,7 @@ char *phrase_title(const Overview *overview)
 char *phrase_scope(const Overview *overview)
 {
     const Filter *filter = &overview->question->filter;
-    GString *text = g_string_new(job_count(overview->total->sums.jobs).text);
+    GString *text = g_string_new(counted(overview->total->sums.jobs, "job").text);
     const double first = isnan(filter->since) ? overview->first : filter->since;
     const double last = isnan(filter->until) ? overview->last : filter->until;
     if (!isnan(first))
@@ -70,13 +50,13 @@ char *phrase_coverage(const Overview *overview)
                         "%s of %s.",
                         percent(coverage->measured / coverage->core_hours).text,
                         amount(coverage->core_hours).text, question->accounting_source,
-                        amount(coverage->measured_jobs).text, job_count(coverage->jobs).text);
+                        amount(coverage->measured_jobs).text, counted(coverage->jobs, "job").text);
     else
         g_string_printf(text, "Slurm's accounting (%s) has no core-hours for this selection.",
                         question->accounting_source);
     if (coverage->uncharged_jobs > 0)
         g_string_append_printf(text, " It lacks %s of this report, counted here as measured.",
-                               job_count(coverage->uncharged_jobs).text);
+                               counted(coverage->uncharged_jobs, "job").text);
     return g_string_free(text, FALSE);
 }
 
@@ -109,8 +89,11 @@ char *phrase_stakes(const Advice *advice)
 
 char *phrase_finding(const Advice *advice)
 {
+    if (advice->group->sums.jobs == 1)
+        return g_strdup(advice->cause->pattern->title);
     return g_strdup_printf("In %s of %s: %s", amount(advice->cause->jobs).text,
-                           job_count(advice->group->sums.jobs).text, advice->cause->pattern->title);
+                           counted(advice->group->sums.jobs, "job").text,
+                           advice->cause->pattern->title);
 }
 
 char *phrase_evidence(const Advice *advice)

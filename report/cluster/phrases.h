@@ -2,20 +2,14 @@
 /* The sentences that all formats of a cluster report share. The caller frees each. */
 #pragma once
 
-#include "common/units.h"
 #include "report/cluster/overview.h"
+#include "report/render/wording.h"
 
 #define LOST_MEANING                                                                               \
     "Lost core-hours were given to a job and not used for its work: its cores were idle, waited "  \
     "or got in each other's way. A job at a limit of the hardware loses none."
 #define TUNABLE_MEANING                                                                            \
     "Tunable core-hours are the most that better code could save in busy jobs below the roofs."
-
-/* "0.25", "63.6", "1,234,567". */
-Text amount(double value);
-
-/* "1 job", "12,345 jobs". */
-Text job_count(double jobs);
 
 /* A name for people, who would not see an empty one. */
 const char *known_name(const char *name);
@@ -33,7 +27,7 @@ char *phrase_requests(const Overview *overview);
 /* "1,200 of 3,400 core-hours lost (35%)". */
 char *phrase_stakes(const Advice *advice);
 
-/* "In 12 of 40 jobs: " and the pattern's sentence. */
+/* The pattern's sentence, after "In 12 of 40 jobs: " where there are several. */
 char *phrase_finding(const Advice *advice);
 
 /* "Job 42 (solver): " and the evidence of the first example. */

@@ -2,9 +2,9 @@
 #include "report/cluster/prune.h"
 
 #include "common/error.h"
+#include "common/record_file.h"
 #include "report/analysis/kept.h"
 #include "report/analysis/locate.h"
-#include "report/cluster/entry.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -75,14 +75,10 @@ static bool keep_summaries(const char *folder, GPtrArray *runs, const GPtrArray 
     return kept_save(&(Kept){runs, earlier->records}, folder, error);
 }
 
-static bool replace_records(const Pruning *pruning, const char *folder, const GPtrArray *records,
+static bool replace_records(const char *folder, GPtrArray *runs, const GPtrArray *records,
                             Files files, GError **error)
 {
-    g_autoptr(GPtrArray) runs =
-        analyzer_summarize_runs(pruning->analyzer, folder, DETAIL_FULL, error);
     struct stat status;
-    if (*error)
-        return false;
     if (stat(folder, &status) < 0 || !is_unchanged(folder, records, files))
         return fail(error, "it changed while it was read");
     if (!keep_summaries(folder, runs, records, error))
@@ -96,21 +92,30 @@ static bool replace_records(const Pruning *pruning, const char *folder, const GP
     return true;
 }
 
+/* Most jobs that are too young show it in their first record, which saves their analysis. */
+static bool began_after(double time, const GPtrArray *records, Files files)
+{
+    g_autoptr(Record) record =
+        files.last_written > time ? record_load(records->pdata[0], NULL) : NULL;
+    return record && record_number(record, FACT_STEP_START) > time;
+}
+
 static GVariant *prune_folder(const char *folder, size_t task G_GNUC_UNUSED, void *data)
 {
     const Pruning *pruning = data;
     g_autoptr(GError) problem = NULL;
     g_autoptr(GPtrArray) records = locate_records(folder, NULL);
-    if (!records || records->len == 0)
-        return g_variant_new(REPLY, 0.0, 0.0, 0.0, "");
     const Files files = measure_files(records);
+    if (!records || records->len == 0 || began_after(pruning->before, records, files))
+        return g_variant_new(REPLY, 0.0, 0.0, 0.0, "");
+    const Detail detail = pruning->act ? DETAIL_FULL : DETAIL_VERDICT;
     g_autoptr(GPtrArray) runs =
-        analyzer_summarize_runs(pruning->analyzer, folder, DETAIL_VERDICT, &problem);
+        analyzer_summarize_runs(pruning->analyzer, folder, detail, &problem);
     const double end = end_of(runs, files);
     if (end > pruning->before)
         return g_variant_new(REPLY, 0.0, 0.0, 0.0, "");
     if (pruning->act && !problem)
-        replace_records(pruning, folder, records, files, &problem);
+        replace_records(folder, runs, records, files, &problem);
     g_autofree char *message = g_utf8_make_valid(problem ? problem->message : "", -1);
     return g_variant_new(REPLY, end, (double)records->len, files.bytes, message);
 }

@@ -10,11 +10,6 @@ const char *dimension_name(Dimension dimension)
     return names[dimension];
 }
 
-static bool is_trusted(uid_t owner, uid_t store_owner)
-{
-    return owner == 0 || owner == store_owner;
-}
-
 const Charge *run_claim(const IndexRow *row, Accounting *accounting, uid_t store_owner)
 {
     if (!accounting)
@@ -22,7 +17,7 @@ const Charge *run_claim(const IndexRow *row, Accounting *accounting, uid_t store
     const Claim claim = {
         .id = row->entry.texts[TEXT_ID],
         .alias = row->entry.texts[TEXT_ALIAS],
-        .user = is_trusted(row->owner, store_owner) ? NULL : user_name(row->owner),
+        .user = owner_is_trusted(row->owner, store_owner) ? NULL : user_name(row->owner),
         .start = row->entry.numbers.start,
         .is_last = row->is_last,
     };
@@ -61,7 +56,8 @@ static double apply_charge(Run *run, const Charge *charge)
 void run_resolve(Run *run, uid_t store_owner)
 {
     const Entry *entry = &run->row.entry;
-    const bool names_user = is_trusted(run->row.owner, store_owner) && *entry->texts[TEXT_USER];
+    const bool names_user =
+        owner_is_trusted(run->row.owner, store_owner) && *entry->texts[TEXT_USER];
     run->names[BY_USER] = names_user ? entry->texts[TEXT_USER] : user_name(run->row.owner);
     run->names[BY_ACCOUNT] = entry->texts[TEXT_ACCOUNT];
     run->names[BY_PARTITION] = entry->texts[TEXT_PARTITION];

@@ -39,8 +39,8 @@ typedef struct {
 /* Takes the run's charge from the accounts, which may be NULL. */
 const Charge *run_claim(const IndexRow *row, Accounting *accounting, uid_t store_owner);
 
-/* Fills in what follows from row and charge. A run belongs to the owner of its folder. Only root
- * and the store's owner, who import the site's archives, may say that it is somebody else's. */
+/* Fills in what follows from row and charge. A run belongs to the owner of its folder, unless
+ * owner_is_trusted(). */
 void run_resolve(Run *run, uid_t store_owner);
 
 void run_free(Run *run);

@@ -44,7 +44,7 @@ static int by_name(const void *a, const void *b)
 GPtrArray *scan_homes(const char *store, GError **error)
 {
     g_autoptr(DIR) entries = opendir(store);
-    if (!entries && errno != ENOENT && access(store, X_OK) < 0) {
+    if (!entries && errno != ENOENT && (errno == ENOTDIR || access(store, X_OK) < 0)) {
         error_set_errno(error, "cannot open the store %s", store);
         return NULL;
     }

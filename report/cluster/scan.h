@@ -18,6 +18,13 @@ typedef struct {
 /* Folder; it frees their paths. */
 GArray *folder_array_new(void);
 
+/* Whether the records in a folder may say that the job is somebody else's than its owner's. Only
+ * root and the store's owner may, who import the site's archives. */
+static inline bool owner_is_trusted(uid_t owner, uid_t store_owner)
+{
+    return owner == 0 || owner == store_owner;
+}
+
 /* One user's folder in the store. Where root is refused, as on NFS, it reads files as that user
  * while the folder is open. */
 typedef struct home Home;

@@ -127,7 +127,7 @@ Table *jobs_table(const Overview *overview, guint limit, bool narrow)
         {"tunable_core_hours", "Tunable", NUMBER | wide, 0},
         {"cpu_utilization", "Cores in use", COLUMN_DATA, 0},
         {"node_flop_rate", "Flop rate a node", COLUMN_DATA, 0},
-        {"node_memory_bandwidth", "Bandwidth a node", NUMBER | wide, 0},
+        {"node_memory_bandwidth", "Bandwidth per node", NUMBER | wide, 0},
         {"node_memory_ceiling", "Its ceiling", NUMBER | wide, 0},
         {"node_memory_peak", "Memory a node", COLUMN_DATA, 0},
         {"node_memory_limit", "Requested", COLUMN_DATA, 0},
@@ -143,6 +143,11 @@ Table *jobs_table(const Overview *overview, guint limit, bool narrow)
 const char *by_name(int by)
 {
     return by == BY_JOB ? "job" : dimension_name((Dimension)by);
+}
+
+const char *by_words(int by)
+{
+    return by == BY_PATTERN ? "verdict" : by == BY_MACHINE ? "node type" : by_name(by);
 }
 
 Table *chosen_table(const Overview *overview, int by, guint limit, bool narrow)

@@ -12,6 +12,7 @@ enum {
 };
 
 const char *by_name(int by);
+const char *by_words(int by); /* for a heading */
 
 /* At most limit groups, and then one row with the sums of the rest. */
 Table *groups_table(const Overview *overview, Dimension dimension, guint limit, bool narrow);

@@ -3,7 +3,6 @@
 #include "common/error.h"
 #include "common/store.h"
 #include "report/cluster/formats.h"
-#include "report/cluster/phrases.h"
 #include "report/cluster/site.h"
 #include "report/cluster/times.h"
 #include "report/cluster/update.h"
@@ -122,7 +121,7 @@ static void add_notes(Overview *overview, const Question *question, double cache
     if (accounting && accounting->skipped_lines > 0)
         g_ptr_array_add(overview->notes,
                         g_strdup_printf("%s of %s could not be used, the first being line %u.",
-                                        counted((int)accounting->skipped_lines, "line").text,
+                                        counted((double)accounting->skipped_lines, "line").text,
                                         question->accounting_source, accounting->first_skipped));
 }
 
@@ -186,9 +185,10 @@ static void warn_of_gaps(const Overview *overview)
     }
     if (overview->problem_count > overview->problems->len)
         command_warn("and more in %s",
-                     job_count(overview->problem_count - overview->problems->len).text);
+                     counted(overview->problem_count - overview->problems->len, "job").text);
     if (overview->total->sums.jobs == 0)
-        command_warn("no job in %s that you may read fits", overview->question->store);
+        command_warn("no job in %s matches, among those that you may read",
+                     overview->question->store);
 }
 
 static bool report(Session *session, GError **error)

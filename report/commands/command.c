@@ -64,6 +64,9 @@ bool command_write(const Invocation *invocation, const GString *bytes, GError **
         return write_stream(stdout, "standard output", bytes, error);
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return write_through(path, bytes, error);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(folder, W_OK) < 0)
+        return write_through(path, bytes, error);
     return g_file_set_contents_full(path, bytes->str, (gssize)bytes->len,
                                     G_FILE_SET_CONTENTS_CONSISTENT, (int)status.st_mode & 0777,
                                     error);

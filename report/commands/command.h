@@ -64,8 +64,8 @@ typedef struct {
 /* A table in any format. As text, one without rows is empty. */
 GString *command_render_table(const Invocation *invocation, const Table *table, Listing listing);
 
-/* Writes the bytes to the file of -o, which is replaced whole or not at all, or else to standard
- * output. */
+/* Writes the bytes to the file of -o, or else to standard output. A plain file in a folder that
+ * may be written is replaced whole or not at all. */
 bool command_write(const Invocation *invocation, const GString *bytes, GError **error);
 
 /* Whether the output goes to a terminal that wants colour. */

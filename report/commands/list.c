@@ -3,8 +3,12 @@
 #include "common/error.h"
 #include "common/store.h"
 #include "report/analysis/analyzer.h"
+#include "report/cluster/scan.h"
+#include "report/commands/cluster_progress.h"
 #include "report/commands/command.h"
 #include "report/render/wording.h"
+
+#include <sys/stat.h>
 
 static int limit = 20;
 static gboolean all_users;
@@ -42,7 +46,9 @@ static void add_job(Table *table, const Summary *summary)
     table_add_text(table, summary->name);
     table_add_text(table, summary->user);
     table_add_time(table, summary->start);
-    table_add_quantity(table, whole->elapsed, "s");
+    const bool is_open = state_is_open(summary->state);
+    g_autofree char *time = g_strconcat(is_open ? "> " : "", duration(whole->elapsed).text, NULL);
+    table_add_number(table, whole->elapsed, time);
     table_add_quantity(table, whole->nodes > 0 ? whole->nodes : NAN, "1");
     table_add_quantity(table, whole->cores > 0 ? whole->cores : NAN, "1");
     table_add_quantity(table, summary->core_hours, "1");
@@ -53,18 +59,34 @@ static void add_job(Table *table, const Summary *summary)
     table_add_text(table, summary->label);
 }
 
-static Table *recent_jobs(Analyzer *analyzer, const GPtrArray *folders)
+/* A job belongs to the owner of its folder, whatever its records say. */
+static void correct_user(Summary *summary, const char *folder, const char *store)
+{
+    struct stat job, top;
+    if (lstat(folder, &job) == 0 && stat(store, &top) == 0 &&
+        !owner_is_trusted(job.st_uid, top.st_uid))
+        summary->user = user_name(job.st_uid);
+}
+
+static Table *recent_jobs(Analyzer *analyzer, const GPtrArray *folders, const char *store)
 {
     Table *table = job_table_new();
-    for (guint i = 0; i < folders->len && (limit == 0 || table_rows(table) < (size_t)limit); i++) {
-        const char *const names[] = {folders->pdata[i], NULL};
+    const size_t wanted = limit == 0 ? folders->len : MIN((guint)limit, folders->len);
+    for (guint i = 0; i < folders->len && table_rows(table) < wanted; i++) {
+        const char *folder = folders->pdata[i];
         g_autoptr(GError) damage = NULL;
-        g_autoptr(Summary) summary = analyzer_summarize(analyzer, names, &damage);
-        if (summary)
+        g_autoptr(Summary) summary =
+            analyzer_summarize_folder(analyzer, folder, DETAIL_VERDICT, &damage);
+        if (summary) {
+            correct_user(summary, folder, store);
             add_job(table, summary);
-        else
-            command_warn("skipping %s: %s", names[0], damage->message);
+            progress_show("Reading", table_rows(table), wanted);
+        } else {
+            progress_clear();
+            command_warn("skipping %s: %s", folder, damage->message);
+        }
     }
+    progress_clear();
     return table;
 }
 
@@ -84,12 +106,11 @@ static int run(const Invocation *invocation, GError **error)
     g_autoptr(GPtrArray) folders = analyzer_list_jobs(analyzer, all_users, error);
     if (!folders)
         return EXIT_FAILURE;
-    if (folders->len == 0) {
-        g_autofree char *store = store_path(invocation->config);
+    g_autofree char *store = store_path(invocation->config);
+    if (folders->len == 0)
         command_warn("no jobs in %s yet; \"sbatch --nperf\" and \"nperf run\" record them", store);
-    }
-    g_autoptr(Table) table = recent_jobs(analyzer, folders);
-    const Text count = counted((int)table_rows(table), "job");
+    g_autoptr(Table) table = recent_jobs(analyzer, folders, store);
+    const Text count = counted((double)table_rows(table), "job");
     g_autoptr(GString) bytes = command_render_table(
         invocation, table, (Listing){"Recent jobs", count.text, "list", "jobs", "job"});
     return command_write(invocation, bytes, error) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -3,11 +3,10 @@
 #include "report/cluster/prune.h"
 #include "common/error.h"
 #include "common/store.h"
-#include "report/cluster/phrases.h"
 #include "report/cluster/times.h"
 #include "report/commands/cluster_progress.h"
 #include "report/commands/command.h"
-#include "report/render/table.h"
+#include "report/render/wording.h"
 
 static char *age;
 static gboolean act;
@@ -44,7 +43,7 @@ static guint describe(const GArray *jobs, const char *store, Terminal *out)
         table_add_quantity(table, job->bytes, "B");
         bytes += job->bytes;
     }
-    const Text count = job_count((double)table_rows(table)), size = quantity(bytes, "B");
+    const Text count = counted((double)table_rows(table), "job"), size = quantity(bytes, "B");
     if (table_rows(table) == 0) {
         terminal_wrap(out, TONE_PLAIN, "", "There is nothing to prune in %s.", store);
     } else {

@@ -18,8 +18,5 @@ GString *render_brief(const Summary *summary, const Config *config, const char *
 /* What etc/job.xsd describes; for document_xml() and document_json(). */
 Document *render_document(const Summary *summary);
 
-/* The verdict, findings, metrics and ceilings of a part, as children of an element. */
-void render_part(Node *node, const Part *part);
-
 /* For document_html(). */
 Document *render_page(const Summary *summary);

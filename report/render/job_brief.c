@@ -59,9 +59,9 @@ GString *render_brief(const Summary *summary, const Config *config, const char *
     /* Lines are not broken, and all begin alike, so that grep can pick them from a job's output. */
     const Finding *verdict = part_verdict(summary->whole);
     Terminal out = {g_string_new(NULL), false};
-    g_autofree char *first = g_strdup_printf("job %s: %s (%s, %s confidence)", job_title(summary),
-                                             verdict->pattern->title, verdict->pattern->name,
-                                             confidence_name(verdict->confidence));
+    g_autofree char *tag = finding_tag(verdict);
+    g_autofree char *first =
+        g_strdup_printf("job %s: %s %s", job_title(summary), verdict->pattern->title, tag);
     terminal_line(&out, TONE_PLAIN, LEAD, first);
     g_autofree char *advice = g_strjoin(" ", verdict->advice, verdict->paste, NULL);
     if (*g_strstrip(advice))

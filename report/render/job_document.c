@@ -54,7 +54,7 @@ static void add_metric(Node *list, const Part *part, Metric metric)
     node_set(node, "note", figure->note);
 }
 
-void render_part(Node *node, const Part *part)
+static void render_part(Node *node, const Part *part)
 {
     add_pattern(node, "verdict", part_verdict(part));
     Node *findings = node_add_list(node, "findings");

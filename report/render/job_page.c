@@ -73,7 +73,9 @@ static void add_other_findings(Node *parent, const GArray *findings)
         Node *entry = node_add(list, "div", NULL);
         node_add_text(entry, "h3", NULL, finding->pattern->title);
         add_badges(entry, finding);
-        add_finding_text(entry, finding);
+        Finding shown = *finding;
+        shown.advice = finding_advice(finding, &g_array_index(findings, Finding, 0));
+        add_finding_text(entry, &shown);
     }
 }
 

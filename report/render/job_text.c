@@ -58,15 +58,22 @@ static void write_heading(Terminal *out, const Summary *summary)
     terminal_wrap(out, TONE_PLAIN, "", "%s", line->str);
 }
 
-static void write_finding(Terminal *out, const Finding *finding, bool is_verdict)
+static void write_finding(Terminal *out, const Finding *finding, const Finding *verdict)
 {
-    terminal_wrap(out, pattern_tone(finding->pattern),
-                  is_verdict ? "" : "Also: ", "%s (%s, %s confidence)", finding->pattern->title,
-                  finding->pattern->name, confidence_name(finding->confidence));
+    const char *lead = finding == verdict ? "" : "Also: ";
+    const Tone tone = pattern_tone(finding->pattern);
+    g_autofree char *tag = finding_tag(finding);
+    g_autofree char *line = g_strconcat(lead, finding->pattern->title, " ", tag, NULL);
+    if (text_width(line) <= TERMINAL_WIDTH) {
+        terminal_line(out, tone, "", line);
+    } else {
+        terminal_wrap(out, tone, lead, "%s", finding->pattern->title);
+        terminal_line(out, tone, "       ", tag);
+    }
     if (*finding->evidence)
         terminal_wrap(out, TONE_PLAIN, "  Why: ", "%s", finding->evidence);
     g_autofree char *stakes = finding_stakes(finding);
-    g_autofree char *advice = g_strjoin(" ", finding->advice, stakes, NULL);
+    g_autofree char *advice = g_strjoin(" ", finding_advice(finding, verdict), stakes, NULL);
     if (*g_strstrip(advice))
         terminal_wrap(out, TONE_PLAIN, "  Do:  ", "%s", advice);
     if (finding->paste)
@@ -79,7 +86,7 @@ static void write_findings(Terminal *out, const GArray *findings)
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = &g_array_index(findings, Finding, i);
         if (i == 0 || lines_in(out) < FINDING_LINES)
-            write_finding(out, finding, i == 0);
+            write_finding(out, finding, &g_array_index(findings, Finding, 0));
         else
             append_name(others, others->len ? ", " : "", finding->pattern->name, "");
     }
@@ -168,10 +175,13 @@ static void write_members(Terminal *out, const GPtrArray *members)
             append_name(outliers, outliers->len ? ", " : " Outliers: ",
                         found++ < MAX_OUTLIERS ? member->name : "and more", "");
     }
-    terminal_wrap(out, TONE_PLAIN, "", "%s took from %s to %s, median %s: %s.%s",
-                  counted((int)members->len, "member").text, duration(time.least).text,
-                  duration(time.greatest).text, duration(time.median).text, verdicts,
-                  outliers->str);
+    const Text least = duration(time.least), greatest = duration(time.greatest);
+    g_autofree char *times = strcmp(least.text, greatest.text) == 0
+                                 ? g_strconcat(least.text, " each", NULL)
+                                 : g_strdup_printf("from %s to %s, median %s", least.text,
+                                                   greatest.text, duration(time.median).text);
+    terminal_wrap(out, TONE_PLAIN, "", "%s took %s: %s.%s", counted(members->len, "member").text,
+                  times, verdicts, outliers->str);
 }
 
 static void write_parts(Terminal *out, const char *heading, const GPtrArray *parts, int rows)
@@ -224,7 +234,8 @@ GString *render_text(const Summary *summary, bool colour)
     if (!summary->whole->kernels_only)
         write_gaps(&end, summary->whole);
     write_notes(&end, summary->notes);
-    terminal_line(&end, TONE_FAINT, "", "For the roofline and timelines, add: -o report.html");
+    terminal_line(&end, TONE_FAINT, "",
+                  "For charts, and what each term means, add: -o report.html");
 
     Terminal out = {g_string_new(NULL), colour};
     write_heading(&out, summary);

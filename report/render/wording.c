@@ -117,13 +117,28 @@ Tone pattern_tone(const PatternInfo *pattern)
     return tones[pattern->kind];
 }
 
+char *finding_tag(const Finding *finding)
+{
+    if (finding->pattern->kind == KIND_NONE)
+        return g_strdup_printf("(%s)", finding->pattern->name);
+    return g_strdup_printf("(%s, %s confidence)", finding->pattern->name,
+                           confidence_name(finding->confidence));
+}
+
+const char *finding_advice(const Finding *finding, const Finding *verdict)
+{
+    return finding->pattern->kind == KIND_LIMIT && verdict->pattern->kind != KIND_LIMIT
+               ? ""
+               : finding->advice;
+}
+
 char *finding_stakes(const Finding *finding)
 {
     const double least_core_hours = 0.1, least_speedup = 1.05;
     g_autoptr(GString) text = g_string_new(NULL);
     if (finding->core_hours >= least_core_hours)
         g_string_append_printf(text, "About %s core-hours are at stake. ",
-                               quantity(finding->core_hours, "1").text);
+                               amount(finding->core_hours).text);
     if (isfinite(finding->speedup) && finding->speedup >= least_speedup)
         g_string_append_printf(text, "The hardware allows at most %.1f times the speed. ",
                                finding->speedup);
@@ -150,14 +165,28 @@ char *job_size(const Summary *summary)
     if (whole->cores > 0)
         g_string_append_printf(text, ", %s", counted(whole->cores, "core").text);
     if (summary->core_hours >= 0.01)
-        g_string_append_printf(text, ", %s core-hours", quantity(summary->core_hours, "1").text);
+        g_string_append_printf(text, ", %s core-hours", amount(summary->core_hours).text);
     return g_string_free(text, FALSE);
 }
 
-Text counted(int count, const char *noun)
+Text amount(double value)
+{
+    Text text = quantity(value, "1");
+    if (!(value >= 999.5 && value < 1e20))
+        return text;
+    g_autoptr(GString) digits = g_string_new(NULL);
+    g_string_printf(digits, "%.0f", value);
+    for (gssize place = (gssize)digits->len - 3; place > 0; place -= 3)
+        g_string_insert_c(digits, place, ',');
+    g_strlcpy(text.text, digits->str, sizeof text.text);
+    return text;
+}
+
+Text counted(double count, const char *noun)
 {
     Text text;
-    g_snprintf(text.text, sizeof text.text, "%d %s%s", count, noun, count == 1 ? "" : "s");
+    g_snprintf(text.text, sizeof text.text, "%s %s%s", amount(count).text, noun,
+               count == 1 ? "" : "s");
     return text;
 }
 

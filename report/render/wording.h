@@ -49,6 +49,13 @@ const char *origin_words(Origin origin);
 /* Good for a job at a limit of the hardware, bad for one that wastes what it was given. */
 Tone pattern_tone(const PatternInfo *pattern);
 
+/* "(idle, high confidence)", and no confidence where there is no verdict. */
+char *finding_tag(const Finding *finding);
+
+/* Its advice; "" for a limit that is only a lesser finding, whose praise would contradict the
+ * verdict. */
+const char *finding_advice(const Finding *finding, const Finding *verdict);
+
 /* "About 12 core-hours are at stake.", or NULL if nothing is known. The caller frees it. */
 char *finding_stakes(const Finding *finding);
 
@@ -58,8 +65,11 @@ const char *job_title(const Summary *summary);
 /* "10 min 7 s on 2 nodes, 144 cores, 24.3 core-hours". The caller frees it. */
 char *job_size(const Summary *summary);
 
+/* "0.25", "63.6", "1,234,567". */
+Text amount(double value);
+
 /* "1 node", "2 nodes". */
-Text counted(int count, const char *noun);
+Text counted(double count, const char *noun);
 
 /* For programs: "6.359e+10", in any locale. */
 Text plain_number(double value, int digits);

@@ -118,6 +118,24 @@ is_valid() {
     grep -q "without an index" messages
 }
 
+@test "an index of version 1 is read, and one of another version rebuilt" {
+    make_job --id 9
+    cluster -o first.xml
+    load_index() {
+        sed "s|'0/|'$(id -u)/|" | /usr/bin/python3 -c 'import sqlite3, sys
+index = sqlite3.connect(sys.argv[1])
+index.executescript("DROP TABLE folders; DROP TABLE runs; DROP TABLE remedies;" + sys.stdin.read())
+' cache/nperf/*.sqlite
+    }
+    load_index <"$ROOT/tests/data/index-v1.sql"
+    [ "$(ask "concat(/cluster/@jobs, ' ', /cluster/@core_hours)" --cached)" = "2 32" ]
+    [ "$(xpath report.xml "concat(//fix/@name, //fix/@pattern, //job[2]/@verdict)")" = annidlecompute-bound ]
+    within "$(xpath report.xml /cluster/@lost_core_hours)" 8 0.01
+    within "$(xpath report.xml /cluster/@memory_used)" 0.85 0.001
+    sed 's/user_version = 1/user_version = 99/' "$ROOT/tests/data/index-v1.sql" | load_index
+    cluster --cached --format xml | cmp first.xml -
+}
+
 @test "a damaged record is named and skipped until it is mended" {
     make_three
     record=$(echo "$HOME_FOLDER"/1/*.h5)
@@ -153,6 +171,24 @@ END
     [[ $output == *"line 5: Elapsed"* ]]
     run -1 cluster --sacct <(cut -d'|' -f1-5 sacct)
     [[ $output == *AllocCPUS* ]]
+}
+
+@test "jobs without time or CPUs, and a change of the clocks, spoil no total" {
+    export TZ=CET-1CEST,M3.5.0,M10.5.0/3
+    make_job --id 1 --start "$(date -d 2020-10-24T23:30Z +%s)" --seconds 10800 --behaviour idle
+    make_job --id 2 --start "$(date -d 2020-10-25T09:00Z +%s)" --seconds 0.001
+    cat >sacct <<END
+JobID|State|Start|End|AllocCPUS
+1|COMPLETED|2020-10-25T01:30:00|2020-10-25T03:30:00|8
+2|FAILED|2020-10-25T10:00:00|2020-10-25T10:00:00|8
+3|CANCELLED by 5|None|2020-10-25T10:00:00|0
+END
+    [ "$(ask "concat(/cluster/@jobs, ' ', /cluster/@core_hours)" --sacct sacct)" = "2 24" ]
+    is_valid report.xml
+    [ "$(xpath report.xml "concat(//coverage/@jobs, ' ', //coverage/@share)")" = "2 1" ]
+    [ "$(xpath report.xml "//job[@id=2]/@verdict")" = too-short ]
+    cluster --sacct sacct -o report.html
+    run -1 grep -wiE 'nan|inf' <(sed '/<script>/,/<\/script>/d' report.html) <(cluster --sacct sacct)
 }
 
 @test "public sacct output is read" {
@@ -198,9 +234,22 @@ assert len(row) == len(heading) and not any(cell.startswith("=") for cell in row
     [ "$(stat -c %a pages)" = 700 ]
     diff <(grep -oP 'href="\Kjobs/[^"]*' pages/index.html | sort -u) <(cd pages && ls jobs/*)
     [ "$(find pages/jobs -type f | wc -l)" = 3 ]
-    /usr/bin/python3 "$ROOT/tests/browser/check_pages.py" pages/index.html
     cluster --user ann -o pages
     [ "$(find pages/jobs -type f | wc -l)" = 1 ]
+}
+
+@test "Chromium finds no error, overflow or request in any cluster page" {
+    cluster -o empty.html
+    make_three
+    cluster -o pages
+    name=$(printf '</title><script>"W%.0s' {1..12})
+    make_job --id 4 --behaviour idle --name "$name" --user "$name" --account "$name" --command "$name"
+    for machine in icelake-8360y milan-7763 sapphirerapids-8470; do
+        make_job --id $((${#machine} * 100)) --jobs 25 --behaviour random --tasks 2 --machine $machine
+    done
+    cluster --by account -o many.html
+    cluster --user "$name" -o digest.html
+    "$ROOT/tests/browser/check_pages.py" pages/index.html ./*.html
 }
 
 @test "a terminal sees progress" {
@@ -243,6 +292,19 @@ print({key: job[key] for key in job if key not in sys.argv})' notes timelines he
     run -0 prune --older-than 90d --delete
     [[ $output == *"nothing to prune"* ]]
     run -2 prune --older-than 6m --delete
+}
+
+@test "a summary of version 1 is read, and a later one refused" {
+    mkdir -p "$HOME_FOLDER/5"
+    gzip <"$ROOT/tests/data/summary-v1.json" >"$HOME_FOLDER/5/summary.json.gz"
+    "$NPERF" report --store store 5 -o job.xml
+    [ "$(verdict job.xml)" = stall ]
+    [ "$(xpath job.xml "concat(/job/@cores, //phase[1]/verdict/@pattern, //step/@id)")" = 2compute-bound0 ]
+    within "$(metric job.xml cpu_utilization)" 0.296 0.01
+    [ "$(ask "concat(/cluster/@core_hours, //machine/@name)")" = 2icelake-8360y ]
+    jq '.version = 99' "$ROOT/tests/data/summary-v1.json" | gzip >"$HOME_FOLDER/5/summary.json.gz"
+    run -1 "$NPERF" report --store store 5
+    [[ $output == *"format version 99"* ]]
 }
 
 @test "a record counts once if it outlives its pruning, and a reused id adds a run" {

@@ -35,6 +35,70 @@ make_job() {
     done
 }
 
+@test "an array's tasks are named as Slurm spells them" {
+    make_job --id 10 --jobs 6 --array --steps 2
+    members() {
+        "$NPERF" report "$1" --format json | jq -r '[.members[].id] | join(" ")'
+    }
+    [ "$(members '10_[1-2,5%3]')" = "10_1 10_2 10_5" ]
+    [ "$(members '10_*')" = "$(members 10)" ]
+    [[ $("$NPERF" report 12) == "Job 10_2 "* && $("$NPERF" report '10_[2]') == "Job 10_2 "* ]]
+    [[ $("$NPERF" report 10_2.1) == "Job 10_2.1 "* && $("$NPERF" report last.0) == "Job 10_5.0 "* ]]
+    for wrong in '10_[7-9]' '10_[' 10_6 10+1 '' $'10\xff.0'; do
+        run -1 "$NPERF" report "$wrong"
+        [[ $output == *"no job "* ]]
+    done
+}
+
+@test "each part of a heterogeneous job stands under its own ceilings" {
+    make_job --id 7 --alias 7+0 --tasks 72
+    make_job --id 8 --alias 7+1 --tasks 104 --machine sapphirerapids-8470 --behaviour compute-bound
+    "$NPERF" report 7 -o job.xml
+    for part in 7+0:memory-bandwidth 7+1:compute-bound; do
+        member="//member[@id='${part%:*}']"
+        "$NPERF" report "${part%:*}" -o part.xml
+        [ "$(xpath job.xml "$member/verdict/@pattern")" = "${part#*:}" ]
+        [ "$(xpath job.xml "$member//ceiling[@name='memory']/@value")" = \
+            "$(xpath part.xml "/job/ceilings/ceiling[@name='memory']/@value")" ]
+    done
+    [ "$(xpath job.xml "//member[1]//ceiling/@value != //member[2]//ceiling/@value")" = true ]
+    [ "$(xpath job.xml /job/@cores)" = 176 ]
+}
+
+@test "a job is the same in any time zone, and across a change of the clocks" {
+    make_job --start "$(date -d 2026-10-25T00:00Z +%s)" --seconds 7200
+    TZ=UTC "$NPERF" report 1 -o utc.xml
+    export TZ=CET-1CEST,M3.5.0,M10.5.0/3
+    "$NPERF" report 1 --format xml | cmp utc.xml -
+    [[ $("$NPERF" list) == *"2026-10-25 02:00  2 h 0 min"* ]]
+}
+
+@test "root reads another user's job with that user's rights" {
+    [ "$(id -u)" = 0 ] || skip "only root can give a job away"
+    make_job --id 1 --jobs 2 --array --user root
+    make_job --id 3
+    "$NPERF" report 1 -o before.html
+    mkdir -p "$STORE/65534/4"
+    mv "$STORE"/0/*@* "$STORE/65534"
+    ln -s "$STORE"/0/3/*.h5 "$STORE/65534/4"
+    chown -hR 65534 "$STORE/65534"
+    "$NPERF" report 1 --format html | cmp before.html -
+    run -1 "$NPERF" report 4
+    [[ $output == *"Permission denied"* ]]
+    "$NPERF" list --all --format json >jobs.json 2>messages
+    [ "$(jq -r '[.jobs[] | .id + .user] | sort | join(" ")' jobs.json)" = "1_0nobody 1_1nobody 3u1" ]
+    grep -q "skipping .*/4: .*Permission denied" messages
+}
+
+@test "a job that hung is not told that it uses the hardware well" {
+    make_job --behaviour hang --seconds 3600
+    for format in text html; do
+        "$NPERF" report 1 --format $format | sed 's/Evidence and advice for each.*//' >shown
+        grep -q compute-bound shown
+        run -1 grep "The job uses the hardware well" shown
+    done
+}
+
 @test "the brief report ends with a command that gives the full one from anywhere" {
     STORE="it's a store" make_job --id 7
     run -0 "$NPERF" report --brief --store "it's a store" last
@@ -72,7 +136,16 @@ make_job() {
     run -2 "$NPERF" list -n -1
     run -2 "$NPERF" list 42
     run -1 "$NPERF" report 99
-    [[ $output == *99* ]]
+    [[ $output == *"no job 99"*--nperf* ]]
+    make_job
+    run -1 "$NPERF" report 1 -o missing/job.html
+    [ "$output" = "nperf: cannot write to missing/job.html: No such file or directory" ]
+    touch file
+    for command in "report 1" list "cluster --sacct none" "prune --older-than 1d"; do
+        read -ra words <<<"$command"
+        run -1 "$NPERF" "${words[@]}" --store file
+        [[ $output == *"Not a directory" ]]
+    done
 }
 
 @test "list shows the newest jobs, a line each" {

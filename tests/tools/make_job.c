@@ -8,7 +8,8 @@
 #include <string.h>
 
 static struct {
-    const char *store, *behaviour, *sources, *machine, *name, *user, *account, *label, *command;
+    const char *store, *behaviour, *sources, *machine, *name, *user, *account, *label, *command,
+        *alias;
     int jobs, id, nodes, tasks, steps, seed;
     gboolean array;
     double seconds, interval, start;
@@ -47,6 +48,7 @@ static const GOptionEntry options[] = {
     COUNT(jobs, "How many jobs (1); each starts a minute after the one before"),
     COUNT(id, "The first job's id (1)"),
     {"array", 0, 0, G_OPTION_ARG_NONE, &wanted.array, "The jobs are one array", NULL},
+    TEXT(alias, "The id that the job's user knows, like 42+1"),
     COUNT(nodes, "Nodes of each job (1)"),
     COUNT(tasks, "Tasks on each node, with a core each (all cores)"),
     COUNT(steps, "Steps that share the time, one after the other (1)"),
@@ -72,6 +74,8 @@ static void describe_job(Record *record, const Workload *workload, int job)
         g_autofree char *alias = g_strdup_printf("%d_%d", wanted.id, job);
         record_set_fact(record, FACT_JOB_ALIAS, alias);
     }
+    if (wanted.alias)
+        record_set_fact(record, FACT_JOB_ALIAS, wanted.alias);
     record_set_fact(record, FACT_JOB_ORIGIN, "slurm");
     record_set_fact(record, FACT_JOB_CLUSTER, "synthetic");
     record_set_fact(record, FACT_JOB_PARTITION, "work");

@@ -141,6 +141,20 @@ JOB_TEST(one_thread_uses_a_whole_core)
     assert_figure(summarize(job), CPU_UTILIZATION, 0.5);
 }
 
+JOB_TEST(many_nodes_are_judged_against_all_their_cores)
+{
+    for (int n = 0; n < 125; n++) {
+        g_autofree char *node = g_strdup_printf("n%d", n);
+        Record *record = add_step(job, "0", node, "0-7", 0, 1000);
+        OS(record, CPU_BUSY, 7.76);
+        COUNTED(record, MEMORY_BANDWIDTH, 190e9);
+    }
+    const Part *whole = summarize(job);
+    g_assert_cmpint(whole->cores, ==, 1000);
+    assert_figure(whole, CPU_UTILIZATION, 0.97);
+    assert_figure(whole, MEMORY_ROOF_SHARE, 0.95);
+}
+
 JOB_TEST(unmeasured_nodes_are_not_idle)
 {
     record_set_number(add_busy_step(job, "0-7", 8), FACT_JOB_NODES, 20);
@@ -295,6 +309,7 @@ int main(int argc, char **argv)
     ADD_JOB_TEST("figures", a_shared_socket_gives_no_sure_verdict);
     ADD_JOB_TEST("figures", ceilings_have_the_scope_of_the_job);
     ADD_JOB_TEST("figures", one_thread_uses_a_whole_core);
+    ADD_JOB_TEST("figures", many_nodes_are_judged_against_all_their_cores);
     ADD_JOB_TEST("figures", unmeasured_nodes_are_not_idle);
     ADD_JOB_TEST("figures", time_after_a_dead_collector_is_not_idle);
     ADD_JOB_TEST("figures", every_attempt_is_charged);
