@@ -53,6 +53,8 @@ packages_of() {
     deb | rpm) echo "${packaging[@]}" ;;
     demo) echo "${demo[@]}" ;;
     fuzz) echo clang libclang-rt-dev ;;
+    test-faults) echo "${demo[@]}" libfaketime ;;
+    test-vm) echo "${demo[@]}" bats perl "${vm[@]}" ;;
     test-aarch64) echo perl "${cross[@]}" ;;
     test-packages) echo "${demo[@]}" bats perl git "${packaging[@]}" ;;
     *) echo "${demo[@]}" "${tests[@]}" "${vm[@]}" "${lint[@]}" ;;

@@ -12,7 +12,7 @@ static const Command *const commands[] = {
     &compare_command, &import_command, &prune_command, &machine_command, &doctor_command,
 };
 
-static const char *const formats[] = {"text", "xml", "html", "json", "csv"};
+static const char *const formats[] = {"text", "xml", "html", "json", "csv", NULL};
 
 /* The shared options as they were typed. */
 static struct {
@@ -87,14 +87,27 @@ static bool find_format(const Command *command, const char *name, Format *format
     return false;
 }
 
+/* The format that a file's ending asks for, offered or not, or NULL if it asks for none. */
+static const char *format_of_file(const char *path)
+{
+    static const char *const others[] = {"pdf", "png", "svg", "xlsx", NULL};
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    if (!dot)
+        return NULL;
+    g_autofree char *ending = g_ascii_strdown(dot + 1, -1);
+    if (strcmp(ending, "htm") == 0)
+        return formats[FORMAT_HTML];
+    return g_strv_contains(formats, ending) || g_strv_contains(others, ending) ? dot + 1 : NULL;
+}
+
 static bool choose_format(const Command *command, Invocation *invocation, GError **error)
 {
-    const char *ending = invocation->output ? strrchr(invocation->output, '.') : NULL;
-    invocation->format_given = typed.format != NULL;
-    if (typed.format && !find_format(command, typed.format, &invocation->format))
-        return fail(error, "unknown format '%s'; valid: %s", typed.format, format_choices(command));
-    if (!typed.format && ending)
-        find_format(command, ending + 1, &invocation->format);
+    const char *name = typed.format;
+    invocation->format_given = name != NULL;
+    if (!name)
+        name = format_of_file(invocation->output);
+    if (name && !find_format(command, name, &invocation->format))
+        return fail(error, "unknown format '%s'; valid: %s", name, format_choices(command));
     return true;
 }
 

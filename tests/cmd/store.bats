@@ -131,3 +131,16 @@ report() {
     run -0 "$NPERF" report --store store 1
     [[ $output == *memory-bandwidth*n0002* ]]
 }
+
+@test "a file's ending chooses the format, and one that nperf cannot write is refused" {
+    record=$ROOT/tests/data/record-v1.h5
+    "$NPERF" report "$record" -o job.HTM
+    grep -q '<svg' job.HTM
+    for ending in csv pdf; do
+        run -2 "$NPERF" report "$record" -o "job.$ending"
+        [[ $output == *"unknown format '$ending'; valid: text, xml, html or json"* ]]
+        [ ! -e "job.$ending" ]
+    done
+    "$NPERF" report "$record" -o job.42
+    [ "$(cat job.42)" = "$("$NPERF" report "$record")" ]
+}
