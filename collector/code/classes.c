@@ -15,8 +15,8 @@ struct classes {
     GArray *files, *functions; /* Rule */
 };
 
-static const char *const names[CLASS_COUNT] = {"own",    "numeric",    "interpreter", "mpi",
-                                               "openmp", "gpu_driver", "system",      "waiting"};
+static const char *const names[CLASS_COUNT] = {
+    "own", "numeric", "interpreter", "mpi", "openmp", "gpu_driver", "math", "system", "waiting"};
 
 static void clear_rule(void *rule)
 {

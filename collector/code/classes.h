@@ -12,6 +12,7 @@ typedef enum {
     CLASS_MPI,
     CLASS_OPENMP,
     CLASS_GPU_DRIVER,
+    CLASS_MATH,    /* numeric, and each call is as expensive as several divides */
     CLASS_SYSTEM,  /* counts as its caller's class */
     CLASS_WAITING, /* likewise, and as waiting */
     CLASS_COUNT

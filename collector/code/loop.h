@@ -12,6 +12,7 @@ enum {
     LOOP_MAX_TRACKS = 48,
     LOOP_MAX_PROBES = 64,
     CACHE_LINE = 64,
+    SMALLEST_VECTOR = 16,
 };
 
 typedef enum {
@@ -72,6 +73,7 @@ typedef struct {
     bool gathers;     /* addresses come from loaded data */
     int chased_loads; /* their addresses come from the loads of the iteration before */
     int strided;      /* accesses that belong to a track */
+    int wide;         /* those of them that move more than one number */
     bool has_counter; /* track 0 is a counter that reaches zero in the last iteration */
     bool counter_is_32_bits;
     GArray *tracks;  /* Track */

@@ -14,6 +14,7 @@ enum {
     LONGEST_FOLLOW = 500000,
     MOST_FOLLOWS = 512,
     FEWEST_FOLLOWS = 40,   /* to divide by their result */
+    FAR_STRIDE = 2048,     /* bytes; prefetchers follow only shorter ones */
     LONGEST_REMAINDER = 8, /* iterations of a loop that finishes what an unrolled one has left */
 };
 
@@ -347,6 +348,20 @@ static bool is_plausible(const Pace *pace, Home home, double speed, double bytes
     return instructions >= FEWEST_INSTRUCTIONS || (home == HOME_MEMORY && bytes >= FEWEST_BYTES);
 }
 
+/* As when a matrix is walked across its rows. An unrolled loop's step is as long, but it leaves
+ * out few lines. */
+static int count_far_strides(const Pace *pace, const Host *host)
+{
+    int count = 0;
+    for (size_t i = 1; pace->remaining.count > 0 && i < pace->loop->tracks->len; i++) {
+        const double step = fabs((double)pace->latest.position.steps[i]);
+        const int lines = __builtin_popcountll(loop_track(pace->loop, i)->cached_lines);
+        count += lines > 0 && step >= FAR_STRIDE && step >= 8 * lines * CACHE_LINE &&
+                 step * row_length(pace) > host->private_cache;
+    }
+    return count;
+}
+
 Estimate pace_estimate(const Pace *pace, const Host *host, Company company)
 {
     const double presence = find_presence(pace, company.nest_share);
@@ -358,6 +373,7 @@ Estimate pace_estimate(const Pace *pace, const Host *host, Company company)
         .in_kernel = pace->motion.in_kernel,
         .home = find_home(pace, host, footprint, company.working_set),
         .scatters = poll_share(pace->scatters) > 0.4,
+        .far_strides = count_far_strides(pace, host),
         .chases_far = pace->loop->chased_loads > 0 && poll_share(pace->probe_leaps) > 0.5,
     };
     if (!pace->loop->countable || pace->motion.lead < 0 || estimate.home == HOME_UNKNOWN ||

@@ -34,6 +34,7 @@ typedef struct {
     Home home;
     bool scatters;     /* accesses without a stride land all over the memory */
     bool chases_far;   /* dependent loads leave the core's own caches */
+    int far_strides;   /* streams whose strides no prefetcher follows, beyond those caches */
     double iterations; /* per second in the loop; 0 if unknown */
     double bandwidth;  /* likewise, in bytes to and from memory */
     double in_kernel;  /* the share of page faults in those seconds */

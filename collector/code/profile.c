@@ -44,6 +44,7 @@ static const Metric class_times[] = {
     [CLASS_MPI] = METRIC_TIME_MPI,
     [CLASS_OPENMP] = METRIC_TIME_OPENMP,
     [CLASS_GPU_DRIVER] = METRIC_TIME_GPU_DRIVER,
+    [CLASS_MATH] = METRIC_TIME_NUMERIC,
 };
 
 static void thread_free(void *data)
@@ -109,8 +110,10 @@ static Thread *get_thread(const Profile *profile, pid_t tid)
 }
 
 /* The first word on the stack that points into other code is taken for a return address. Where
- * the frames in between are too large, the thread is likely to do what it did before. */
-static CodeClass find_caller(const Process *process, const Thread *thread, const Snapshot *snapshot)
+ * the frames in between are too large, the thread is likely to do what it did before.
+ * Sets *waits if one of those frames is that of a function that waits. */
+static CodeClass find_caller(const Process *process, const Thread *thread, const Snapshot *snapshot,
+                             bool *waits)
 {
     for (int i = 0; i < snapshot->stack_words; i++) {
         const uint64_t address = snapshot->variables[REGISTER_COUNT + i];
@@ -119,6 +122,7 @@ static CodeClass find_caller(const Process *process, const Thread *thread, const
             mapping ? mapping_site(mapping, process->pid, address).class : CLASS_SYSTEM;
         if (!class_is_callers(class))
             return class;
+        *waits |= class == CLASS_WAITING;
     }
     return thread->class;
 }
@@ -158,14 +162,13 @@ static Activity find_activity(const Profile *profile, const Event *sample)
     const Mapping *mapping = processes_locate(profile->processes, process, sample);
     const Site site =
         mapping ? mapping_site(mapping, sample->pid, snapshot->ip) : (Site){CLASS_SYSTEM, NULL};
-    thread->class =
-        class_is_callers(site.class) ? find_caller(process, thread, snapshot) : site.class;
-
-    Activity activity = {process, thread, site.function, false, NULL, 0};
-    activity.waits =
-        site.class == CLASS_WAITING || thread->class == CLASS_MPI || thread->class == CLASS_OPENMP;
+    Activity activity = {process, thread, site.function, site.class == CLASS_WAITING, NULL, 0};
+    thread->class = class_is_callers(site.class)
+                        ? find_caller(process, thread, snapshot, &activity.waits)
+                        : site.class;
+    activity.waits |= thread->class == CLASS_MPI || thread->class == CLASS_OPENMP;
     if (mapping && has_decoder && snapshot->has_registers && !activity.waits &&
-        thread->class != CLASS_INTERPRETER) {
+        thread->class != CLASS_INTERPRETER && thread->class != CLASS_MATH) {
         Pace *pace = mapping_pace(mapping, sample->pid, snapshot->ip);
         activity.waits = pace && pace_loop(pace)->spins;
         activity.pace = activity.waits ? NULL : pace;
@@ -183,6 +186,8 @@ static void count_time(Profile *profile, const Activity *activity, const Event *
     amounts[METRIC_TIME_SAMPLED] += seconds;
     amounts[in_kernel ? METRIC_TIME_KERNEL : class_times[thread->class]] += seconds;
     amounts[activity->waits ? METRIC_TIME_WAITING : METRIC_TIME_USEFUL] += seconds;
+    if (thread->class == CLASS_MATH && !in_kernel)
+        amounts[METRIC_TIME_DIVIDE] += seconds;
     functions_count(profile->functions, in_kernel ? profile->kernel : activity->function, seconds);
     lanes_count(profile->lanes, &thread->runner, activity->process, sample, seconds,
                 !activity->waits);
@@ -234,6 +239,11 @@ static void add_loop_tally(const Tally *tally, size_t row, void *data)
             *value = (float)fmax(*value + amount / seconds, 0);
         }
     }
+}
+
+void profile_set_sample_seconds(Profile *profile, double seconds)
+{
+    profile->facts.sample_seconds = seconds;
 }
 
 void profile_settle(Profile *profile)

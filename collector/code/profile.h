@@ -19,3 +19,6 @@ void profile_settle(Profile *profile);
 
 /* Puts what has been settled since the last call into the record's last row. */
 void profile_put(Profile *profile, double row_seconds);
+
+/* Changes the CPU time that each later sample stands for. */
+void profile_set_sample_seconds(Profile *profile, double seconds);

@@ -93,10 +93,20 @@ static gboolean on_ring_filling(int fd G_GNUC_UNUSED, GIOCondition condition G_G
     return read_events(state);
 }
 
+static gboolean end_opening(void *state)
+{
+    const CodeSource *source = state;
+    const double sample_seconds = timers_end_opening(source->timers);
+    read_events(state);
+    profile_set_sample_seconds(source->profile, sample_seconds);
+    return G_SOURCE_REMOVE;
+}
+
 static void code_start(void *state)
 {
     const CodeSource *source = state;
     g_timeout_add_seconds(READ_PERIOD, read_events, state);
+    g_timeout_add(OPENING_SECONDS * 1000, end_opening, state);
     g_unix_fd_add(timers_descriptor(source->timers), G_IO_IN, on_ring_filling, state);
 }
 

@@ -55,7 +55,7 @@ static bool is_held_by_latency(const Loop *loop, const Estimate *estimate)
 {
     const double misses = estimate->chases_far ? loop->chased_loads
                           : estimate->scatters ? (int)loop->probes->len
-                                               : 0;
+                                               : estimate->far_strides;
     return !loop->mix.calls && misses * INSTRUCTIONS_PER_MISS >= loop->mix.instructions;
 }
 
@@ -71,15 +71,16 @@ static bool is_dense(const Mix *mix)
 static void add_kinds(double *amounts, const Loop *loop, const Estimate *estimate, double seconds)
 {
     const Mix *mix = &loop->mix;
-    const bool streams = estimate->home == HOME_MEMORY && !estimate->scatters;
+    const bool is_regular = !estimate->scatters && estimate->far_strides == 0;
+    const bool streams = estimate->home == HOME_MEMORY && is_regular;
     const bool divides = is_held_by_divides(mix, estimate);
     const bool dense = is_dense(mix) && !streams && !divides;
-    const bool streams_in_cache = estimate->home == HOME_CACHE && !estimate->scatters && !dense &&
-                                  !divides && loop->strided >= 0.2 * mix->instructions;
+    const bool streams_in_cache = estimate->home == HOME_CACHE && is_regular && !dense &&
+                                  !divides && loop->wide >= 0.2 * mix->instructions;
     amounts[width_times[usual_width(mix)]] += is_floating_point(mix) ? seconds : 0;
     amounts[METRIC_TIME_DIVIDE] += divides ? seconds : 0;
     amounts[METRIC_TIME_GATHER] += loop->gathers ? seconds : 0;
-    amounts[METRIC_TIME_CHASE] += is_held_by_latency(loop, estimate) ? seconds : 0;
+    amounts[METRIC_TIME_CHASE] += is_held_by_latency(loop, estimate) && !dense ? seconds : 0;
     amounts[METRIC_TIME_DENSE] += dense ? seconds : 0;
     amounts[METRIC_TIME_STREAM] += streams ? seconds : 0;
     amounts[METRIC_TIME_CACHE_STREAM] += streams_in_cache ? seconds : 0;

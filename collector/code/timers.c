@@ -13,6 +13,10 @@
 
 #define GOLDEN_RATIO 1.6180339887
 
+/* The share of a CPU's time for the timers' interrupts. One takes a microsecond or two on hardware,
+ * and ten times as long in some virtual machines. Refilling the caches costs as much again. */
+#define INTERRUPT_SHARE 0.0015
+
 enum {
     /* Samples a second. The collector does all its work on one of the job's CPUs, and a parallel
      * job waits for its slowest CPU, so there is a limit for the whole step too. */
@@ -26,12 +30,13 @@ enum {
 };
 
 struct timers {
-    GArray *rings;           /* Ring */
-    GHashTable *ring_of_cpu; /* to the ring's descriptor */
-    GArray *descriptors;     /* int: of the timers */
+    GArray *rings;                    /* Ring */
+    GHashTable *ring_of_cpu;          /* to the ring's descriptor */
+    GArray *descriptors[TIMER_COUNT]; /* int */
     int epoll;
     size_t ring_size;
-    uint64_t periods[TIMER_COUNT]; /* nanoseconds */
+    uint64_t periods[TIMER_COUNT]; /* nanoseconds; 0 for a timer that is not needed */
+    double lasting_rate;
     bool sees_kernel;
 };
 
@@ -105,26 +110,30 @@ static bool watch(Timers *timers, Target target, bool cgroup)
     const int ring = find_ring(timers, target);
     if (ring < 0)
         return false;
-    for (size_t which = 0; which < TIMER_COUNT; which++) {
+    for (size_t which = 0; which < TIMER_COUNT && timers->periods[which] > 0; which++) {
         int fd = open_timer(timers, which, target, cgroup);
-        if (fd < 0 && errno == EACCES && timers->descriptors->len == 0) {
+        if (fd < 0 && errno == EACCES && timers->descriptors[0]->len == 0) {
             timers->sees_kernel = false; /* perf_event_paranoid is 2 */
             fd = open_timer(timers, which, target, cgroup);
         }
         if (fd < 0)
             return false;
-        g_array_append_val(timers->descriptors, fd);
+        g_array_append_val(timers->descriptors[which], fd);
         if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring) < 0)
             return false;
     }
     return true;
 }
 
+static void close_descriptor(void *fd)
+{
+    close(*(int *)fd);
+}
+
 static void close_timers(Timers *timers)
 {
-    for (size_t i = 0; i < timers->descriptors->len; i++)
-        close(g_array_index(timers->descriptors, int, i));
-    g_array_set_size(timers->descriptors, 0);
+    for (size_t which = 0; which < TIMER_COUNT; which++)
+        g_array_set_size(timers->descriptors[which], 0);
 }
 
 /* The better way: its cost depends neither on the number of tasks nor on how often they fork. */
@@ -159,19 +168,25 @@ static void allow_many_descriptors(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-static Timers *timers_new(int cpus, double rate)
+static Timers *timers_new(int cpus, double opening_rate, double lasting_rate)
 {
     Timers *timers = g_new0(Timers, 1);
     timers->rings = g_array_new(FALSE, FALSE, sizeof(Ring));
     g_array_set_clear_func(timers->rings, (GDestroyNotify)ring_close);
     timers->ring_of_cpu = g_hash_table_new(NULL, NULL);
-    timers->descriptors = g_array_new(FALSE, FALSE, sizeof(int));
+    for (size_t which = 0; which < TIMER_COUNT; which++) {
+        timers->descriptors[which] = g_array_new(FALSE, FALSE, sizeof(int));
+        g_array_set_clear_func(timers->descriptors[which], close_descriptor);
+    }
     timers->epoll = epoll_create1(EPOLL_CLOEXEC);
     timers->ring_size = LARGEST_RING;
     while (timers->ring_size > SMALLEST_RING && timers->ring_size * cpus > ALL_RINGS)
         timers->ring_size /= 2;
-    timers->periods[0] = 1e9 / rate * GOLDEN_RATIO;
-    timers->periods[1] = 1e9 / rate * GOLDEN_RATIO * GOLDEN_RATIO;
+    timers->periods[0] = 1e9 / lasting_rate * GOLDEN_RATIO;
+    timers->periods[1] = 1e9 / lasting_rate * GOLDEN_RATIO * GOLDEN_RATIO;
+    if (opening_rate > lasting_rate + 1)
+        timers->periods[OPENING_TIMER] = 1e9 / (opening_rate - lasting_rate);
+    timers->lasting_rate = lasting_rate;
     timers->sees_kernel = true;
     return timers;
 }
@@ -179,9 +194,10 @@ static Timers *timers_new(int cpus, double rate)
 Timers *timers_open(const Step *step, TimerFacts *facts)
 {
     const int cpus = MAX(hwloc_bitmap_weight(step->cpus), 1);
-    const double rate = MIN(CPU_RATE, (double)STEP_RATE / cpus);
-    Timers *timers = timers_new(cpus, rate);
-    *facts = (TimerFacts){.sample_seconds = 1 / rate};
+    const double rate = MIN(CPU_RATE, (double)STEP_RATE / cpus), interrupt = measure_interrupt();
+    const double affordable = interrupt > 0 ? INTERRUPT_SHARE * 1e9 / interrupt : rate;
+    Timers *timers = timers_new(cpus, rate, MIN(rate, affordable));
+    *facts = (TimerFacts){.sample_seconds = 1 / rate, .interrupt = interrupt};
     allow_many_descriptors();
     if (!watch_cgroup(timers, step) && !watch_tasks(timers, step, &facts->partial)) {
         const int cause = errno;
@@ -190,18 +206,23 @@ Timers *timers_open(const Step *step, TimerFacts *facts)
         return NULL;
     }
     facts->sees_kernel = timers->sees_kernel;
-    facts->interrupt = measure_interrupt();
     return timers;
 }
 
 void timers_close(Timers *timers)
 {
-    close_timers(timers);
-    g_array_unref(timers->descriptors);
+    for (size_t which = 0; which < TIMER_COUNT; which++)
+        g_array_unref(timers->descriptors[which]);
     g_array_unref(timers->rings);
     g_hash_table_unref(timers->ring_of_cpu);
     close(timers->epoll);
     g_free(timers);
+}
+
+double timers_end_opening(Timers *timers)
+{
+    g_array_set_size(timers->descriptors[OPENING_TIMER], 0);
+    return 1 / timers->lasting_rate;
 }
 
 int timers_descriptor(const Timers *timers)

@@ -4,14 +4,20 @@
  * Two timers run on every thread's CPU time, with periods in the golden ratio. Together they give
  * evenly spread samples that keep step with no program, and the gaps between neighbours take
  * every length down to microseconds. The short gaps are what loop rates are made from, and they
- * come without the collector ever waking up or reprogramming a timer. */
+ * come without the collector ever waking up or reprogramming a timer.
+ *
+ * Where interrupts are dear, the two run slower. Short gaps get rarer with the square of that, and
+ * a brief step would have none, so a third timer makes up the full rate during the step's opening.
+ */
 #pragma once
 
 #include "collector/code/event.h"
 #include "collector/source.h"
 
 enum {
-    TIMER_COUNT = 2
+    OPENING_TIMER = 2,
+    TIMER_COUNT,
+    OPENING_SECONDS = 4,
 };
 
 typedef struct timers Timers;
@@ -26,6 +32,10 @@ typedef struct {
 /* Sampling begins when a task executes its program. Returns NULL with errno set on failure. */
 Timers *timers_open(const Step *step, TimerFacts *facts);
 void timers_close(Timers *timers);
+
+/* Stops the third timer, if there is one. Returns the CPU time that a sample stands for from now
+ * on. */
+double timers_end_opening(Timers *timers);
 
 /* A descriptor that becomes readable when timers_read() should be called soon. */
 int timers_descriptor(const Timers *timers);

@@ -118,6 +118,11 @@ print(flops)'
     between "$(total time_sampled)" 0 0.25
 }
 
+@test "the sampled time stays that of the job when the step's opening is over" {
+    sampled -- "$KERNELS" pi 6
+    within "$(total time_sampled)" "$(total cpu_busy)" 0.1
+}
+
 @test "code=off turns it off" {
     sampled --set code=off -- "$KERNELS" pi 0.3
     [ "$(xpath job.xml "/job/metrics/metric[@name='wait_share']/@missing")" = turned-off ]

@@ -26,6 +26,7 @@ ASSEMBLE(branchy, "1: ucomisd xmm0, [rsi]; ja 2f; addsd xmm1, [rsi]; 2: add rsi,
                   "jne 1b; ret");
 ASSEMBLE(indexed, "1: movsxd rdx, dword ptr [rsi+rax*4]; addsd xmm0, [rdi+rdx*8]; inc rax;"
                   "cmp rax, rcx; jne 1b; ret");
+ASSEMBLE(across, "1: addsd xmm0, [rsi]; add rsi, r8; dec rcx; jnz 1b; ret");
 ASSEMBLE(chase, "1: mov rax, [rax]; dec rcx; jnz 1b; ret");
 ASSEMBLE(pausing, "1: pause; cmp dword ptr [rdi], 0; je 1b; ret");
 ASSEMBLE(polling, "1: mov eax, [rdi]; test eax, eax; je 1b; ret");
@@ -58,13 +59,13 @@ static void test_mix(void)
     g_assert_true(vector->countable && vector->has_counter && !vector->spins);
     g_assert_cmpfloat(vector->mix.flops[WIDTH_256], ==, 8);
     g_assert_cmpfloat(vector->mix.single_flops, ==, 0);
-    g_assert_cmpint(vector->strided, ==, 3);
+    g_assert_true(vector->strided == 3 && vector->wide == 3);
     g_autoptr(Loop) wide = decode(CODE(spilled), 0);
     g_assert_cmpfloat(wide->mix.flops[WIDTH_512], ==, 16);
     g_assert_cmpfloat(wide->mix.single_flops, ==, 16);
     g_autoptr(Loop) scalar = decode(CODE(count_down), 0);
     g_assert_cmpfloat(scalar->mix.flops[WIDTH_SCALAR], ==, 1);
-    g_assert_cmpint(scalar->mix.chain, ==, 1);
+    g_assert_true(scalar->mix.chain == 1 && scalar->strided == 1 && scalar->wide == 0);
 }
 
 static void test_kinds(void)
@@ -207,6 +208,33 @@ static void test_in_cache(void)
     }
 }
 
+/* What a second in a walk with that stride over that many bytes counts as. */
+static Tally walk(uint64_t stride, uint64_t size)
+{
+    g_autoptr(Pace) pace = pace_new(decode(CODE(across), 0));
+    LoopTimes *times = new_loop_times();
+    Trail trail = {0};
+    Tally tally = {0};
+    Event sample = {.pid = 1, .tid = 1};
+    for (uint64_t i = 0, count = size / stride; i < 300; i++, sample.time += 3333333) {
+        const uint64_t done = i * i * 7919 % count;
+        sample.snapshot =
+            (Snapshot){.variables = {[RSI] = done * stride, [R8] = stride, [RCX] = count - done}};
+        loop_times_count(times, &trail, &sample, pace, 0, (LoopTime){1.0 / 300, 0});
+    }
+    loop_times_settle(times, 0, add_tally, &tally);
+    trail_clear(&trail);
+    loop_times_free(times);
+    return tally;
+}
+
+static void test_far_strides(void)
+{
+    g_assert_cmpfloat(walk(8000, 64 * MIB).amounts[METRIC_TIME_CHASE], >, 0.99);
+    g_assert_cmpfloat(walk(8000, MIB / 2).amounts[METRIC_TIME_CHASE], ==, 0);
+    g_assert_cmpfloat(walk(64, 64 * MIB).amounts[METRIC_TIME_CHASE], ==, 0);
+}
+
 /* Real loops with bytes changed, and snapshots of noise, for the sanitizers. */
 static void test_damaged_code(void)
 {
@@ -254,6 +282,7 @@ int main(int argc, char **argv)
         return g_test_run();
     }
     g_test_add_func("/code/mix", test_mix);
+    g_test_add_func("/code/far-strides", test_far_strides);
     g_test_add_func("/code/kinds", test_kinds);
     g_test_add_func("/code/position", test_position);
     g_test_add_func("/code/memory-rates", test_memory_rates);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* From made-up events to the columns of a record, and what the timers are attached to. */
 #include "collector/code/functions.h"
+#include "collector/code/loop.h"
 #include "collector/code/profile.h"
 #include "collector/code/symbols.h"
 #include "collector/code/targets.h"
@@ -142,6 +143,20 @@ static void test_callers(void)
     assert_time(&run, METRIC_TIME_OPENMP, 0.2);
     assert_time(&run, METRIC_TIME_WAITING, 0.4);
     assert_time(&run, METRIC_TIME_USEFUL, 0.4);
+    end_run(&run);
+}
+
+static void test_elementary_functions(void)
+{
+    Run run = start_run(2, true);
+    map(&run, MPI, 0x1000, "/absent/libm.so.6");
+    sample(&run, TASK, MPI, 0, false);
+    profile_set_sample_seconds(run.profile, 0.03);
+    sample(&run, TASK, MPI, 0, false);
+    end_row(&run, 1);
+    assert_time(&run, METRIC_TIME_NUMERIC, 0.04);
+    if (has_decoder)
+        assert_time(&run, METRIC_TIME_DIVIDE, 0.04);
     end_run(&run);
 }
 
@@ -318,6 +333,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/code/callers", test_callers);
+    g_test_add_func("/code/elementary-functions", test_elementary_functions);
     g_test_add_func("/code/child-keeps-its-mappings", test_child_keeps_its_mappings);
     g_test_add_func("/code/hidden-kernel-time", test_hidden_kernel_time);
     g_test_add_func("/code/lanes", test_lanes);

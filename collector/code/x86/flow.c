@@ -229,6 +229,7 @@ static void add_access(Flow *flow, const Instruction *instruction,
         .registers = affine_add(register_as_variable(memory->base), memory->scale,
                                 register_as_variable(memory->index)),
         .size = MAX(operand->size / 8, 1),
+        .wide = operand->size / 8 >= SMALLEST_VECTOR || instruction_repeats(instruction),
         .stores = stores,
         /* String instructions write whole lines, which need not be read first. */
         .bypasses_caches = stores && (g_str_has_prefix(instruction_name(instruction), "movnt") ||

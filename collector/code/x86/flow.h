@@ -21,6 +21,7 @@ typedef struct {
     Value address;
     Affine registers; /* the address, by the registers as they are at the place */
     int size;         /* bytes */
+    bool wide;        /* a vector's, or a string instruction's */
     bool stores;
     bool bypasses_caches;
     bool skippable;

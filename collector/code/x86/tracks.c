@@ -99,6 +99,7 @@ static bool add_strided(Derivation *derivation, const Access *access, Affine ste
     track->cached_lines |= access->bypasses_caches ? 0 : lines;
     track->stored_lines |= access->stores ? lines : 0;
     derivation->loop->strided++;
+    derivation->loop->wide += access->wide;
     return !(access->skippable && adds_traffic);
 }
 
