@@ -18,11 +18,9 @@ static bool detect_by_rate(Case *c, Finding *finding)
     return true;
 }
 
-/* A scalar loop cannot draw a cache's bandwidth, however it streams. */
 static bool detect_by_loops(Case *c, Finding *finding)
 {
-    const double share =
-        code_share(c, METRIC_TIME_CACHE_STREAM) - fmax(code_share(c, METRIC_TIME_SCALAR), 0);
+    const double share = code_share(c, METRIC_TIME_CACHE_STREAM);
     if (!(share > 0))
         return false;
     finding->weight = take_useful(c, share);

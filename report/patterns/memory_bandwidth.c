@@ -39,7 +39,8 @@ static bool has_few_cores(const Case *c)
     const Roofs *roofs = &c->measured->roofs;
     const double few = limit(c, "memory-bandwidth.few_cores");
     const double a_domain = (double)roofs->cores_in_use / roofs->domains_in_use;
-    return machine && a_domain <= few && (a_domain < machine_domain_cores(machine) || machine->cores <= few);
+    return machine && a_domain <= few &&
+           (a_domain < machine_domain_cores(machine) || machine->cores <= few);
 }
 
 static bool detect_by_rate(Case *c, Finding *finding)
@@ -65,15 +66,20 @@ static bool detect_by_rate(Case *c, Finding *finding)
     return true;
 }
 
-/* A ceiling is the best of several loops, and one that mixes many streams stays well below it. */
+/* A ceiling is the best of several loops, and one that mixes many streams stays well below it.
+ * Far below it, a scalar loop may be held up by its instructions, but hardly a vector loop. */
 static bool detect_by_loops(Case *c, Finding *finding)
 {
     const double streams = code_share(c, METRIC_TIME_STREAM);
     const double share = value(c, METRIC_MEMORY_ROOF_SHARE);
-    if (!(streams > 0) || share < streams * limit(c, "memory-bandwidth.stream_roof_share"))
+    const double usual = streams * limit(c, "memory-bandwidth.stream_roof_share");
+    const double least = vector_loop_share(c) - code_share(c, METRIC_TIME_DIVIDE) > streams / 2
+                             ? streams * limit(c, "memory-bandwidth.vector_stream_roof_share")
+                             : usual;
+    if (!(streams > 0) || share < least)
         return false;
     finding->weight = take_useful(c, streams);
-    finding->confidence = isnan(share) ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM;
+    finding->confidence = share >= usual ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
     finding->evidence =
         say(c, "%s of the working time is in loops that stream from memory.%s%s",
             percent(streams).text, isnan(share) ? "" : " ", isnan(share) ? "" : describe_rate(c));

@@ -9,9 +9,9 @@ static bool detect_by_loops(Case *c, Finding *finding)
         return false;
     finding->weight = take_useful(c, chase);
     finding->confidence = CONFIDENCE_MEDIUM;
-    finding->evidence =
-        say(c, "%s of the working time is in loops where one load gives the next one's address.",
-            percent(chase).text);
+    finding->evidence = say(
+        c, "%s of the working time is in loops whose accesses are chained, random or far apart.",
+        percent(chase).text);
     return true;
 }
 
@@ -34,7 +34,8 @@ static bool detect_by_counts(Case *c, Finding *finding)
 
 static bool detect(Case *c, Finding *finding)
 {
-    finding->advice = "Make accesses regular: arrays instead of linked structures, data sorted in "
+    finding->advice = "Make accesses regular: the inner loop along the rows of an array, arrays "
+                      "instead of linked structures, data sorted in "
                       "the order of use, several independent look-ups at a time. Huge pages and "
                       "both hardware threads of a core help without a change to the code.";
     finding->paste = "export GLIBC_TUNABLES=glibc.malloc.hugetlb=1";

@@ -72,6 +72,12 @@ static inline double code_share(const Case *c, Metric metric)
     return MIN(1.0, value(c, metric) / value(c, METRIC_TIME_USEFUL));
 }
 
+static inline double vector_loop_share(const Case *c)
+{
+    return code_share(c, METRIC_TIME_VECTOR_128) + code_share(c, METRIC_TIME_VECTOR_256) +
+           code_share(c, METRIC_TIME_VECTOR_512);
+}
+
 /* A figure with its unit, for a sentence. */
 static inline Text shown(const Case *c, Metric metric)
 {

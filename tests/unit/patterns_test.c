@@ -54,6 +54,47 @@ JOB_TEST(compute_bound)
     assert_verdict(summarize(job), "core-bound");
 }
 
+/* All of its time is in rated loops with vectors of 128 or 512 bits, or with none. */
+static Record *add_vector_step(Job *job, int bits, double flops, double bandwidth)
+{
+    Record *record = add_busy_step(job, "0-7", CORES);
+    SAMPLED(record, TIME_SAMPLED, CORES);
+    SAMPLED(record, TIME_USEFUL, CORES);
+    SAMPLED(record, TIME_RATED, CORES);
+    SAMPLED(record, TIME_DIVIDE, 0);
+    SAMPLED(record, TIME_VECTOR_128, bits == 128 ? CORES : 0);
+    SAMPLED(record, TIME_VECTOR_256, 0);
+    SAMPLED(record, TIME_VECTOR_512, bits == 512 ? CORES : 0);
+    SAMPLED(record, FLOP_RATE, flops);
+    SAMPLED(record, MEMORY_BANDWIDTH, bandwidth);
+    return record;
+}
+
+JOB_TEST(dense_loops_are_judged_by_their_width)
+{
+    SAMPLED(add_vector_step(job, 128, 40e9, 0), TIME_DENSE, CORES);
+    const Part *whole = summarize(job);
+    assert_verdict(whole, "compute-bound");
+    assert_near(part_verdict(whole)->speedup, 4);
+
+    SAMPLED(add_vector_step(job, 512, 40e9, 0), TIME_DENSE, CORES);
+    assert_verdict(summarize(job), "core-bound");
+
+    SAMPLED(add_vector_step(job, 512, 300e9, 0), TIME_DENSE, CORES);
+    g_assert_true(isnan(part_verdict(summarize(job))->speedup));
+}
+
+JOB_TEST(vector_streams_need_less_of_the_roof)
+{
+    SAMPLED(add_vector_step(job, 512, 15e9, 60e9), TIME_STREAM, CORES);
+    const Part *whole = summarize(job);
+    assert_verdict(whole, "memory-bandwidth");
+    g_assert_cmpint(part_verdict(whole)->confidence, ==, CONFIDENCE_LOW);
+
+    SAMPLED(add_vector_step(job, 0, 15e9, 60e9), TIME_STREAM, CORES);
+    assert_verdict(summarize(job), "core-bound");
+}
+
 JOB_TEST(cache_bandwidth)
 {
     COUNTED(add_counted_step(job, 40e9, 1e9, 2), L2_BANDWIDTH, 600e9);
@@ -250,6 +291,8 @@ int main(int argc, char **argv)
     ADD_JOB_TEST("patterns", memory_bandwidth);
     ADD_JOB_TEST("patterns", few_cores_at_the_roof_are_not_idle);
     ADD_JOB_TEST("patterns", compute_bound);
+    ADD_JOB_TEST("patterns", dense_loops_are_judged_by_their_width);
+    ADD_JOB_TEST("patterns", vector_streams_need_less_of_the_roof);
     ADD_JOB_TEST("patterns", cache_bandwidth);
     ADD_JOB_TEST("patterns", scalar_code);
     ADD_JOB_TEST("patterns", memory_latency);
