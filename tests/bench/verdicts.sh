@@ -24,6 +24,17 @@ verdict_case() {
     judge_case "$@" | tee -a "$CLUSTER_DIR/results" || true
 }
 
+list_cases() (
+    # shellcheck disable=SC2317
+    verdict_case() { echo "$1"; }
+    all_cases
+)
+
+for name; do
+    grep -qxF -- "$name" <<<"$(list_cases)" ||
+        { echo "no such case: $name. There are: $(list_cases | xargs)" >&2 && exit 2; }
+done
+
 trap stop_nperf_cluster EXIT
 start_workload_cluster
 printf '%-16s %-32s %-23s %-7s %s\n' case expected verdict '' ''

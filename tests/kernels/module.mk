@@ -27,8 +27,8 @@ $(KERNEL_PROGRAMS): $(BUILD)/tests/kernels-%: $(KERNEL_OBJECTS)/%.o $(KERNEL_OBJ
 	@mkdir -p $(@D)
 	$(LINK) -fopenmp -o $@ $^ $(GLIB_LIBS)
 
-TEST_PROGRAMS += $(BUILD)/tests/stolen-time
-$(KERNEL_OBJECTS)/stolen_time.o: MODULE_CFLAGS = -fopenmp
-$(BUILD)/tests/stolen-time: $(KERNEL_OBJECTS)/stolen_time.o
+TEST_PROGRAMS += $(BUILD)/tests/turns
+$(KERNEL_OBJECTS)/turns.o: MODULE_CFLAGS = -fopenmp
+$(BUILD)/tests/turns: $(KERNEL_OBJECTS)/turns.o $(KERNEL_OBJECTS)/gcc-O3.o
 	@mkdir -p $(@D)
-	$(LINK) -fopenmp -o $@ $^
+	$(LINK) -fopenmp -o $@ $^ -lm

@@ -6,7 +6,7 @@ LINT_CFLAGS += $(call package_cflags,ompi-c)
 
 $(BUILD)/tests/workload: tests/workloads/workload.c
 	@mkdir -p $(@D)
-	$(CC) $(WORKLOAD_CFLAGS) -fopenmp -o $@ $<
+	$(CC) $(WORKLOAD_CFLAGS) -fopenmp -o $@ $< -lm
 
 $(BUILD)/tests/mpi-workload: tests/workloads/mpi_workload.c
 	@mkdir -p $(@D)

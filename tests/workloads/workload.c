@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* workload KIND SECONDS [KIND SECONDS]...: behaves in these ways, one after the other, on
  * OMP_NUM_THREADS threads. */
+#include <math.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,6 +119,30 @@ static void divide(void)
     }
 }
 
+static void functions(void)
+{
+#pragma omp parallel
+    while (now() < end) {
+        double x = 1;
+        for (int step = 0; step < 200000; step++)
+            x = exp(sin(x + step));
+        sink = x;
+    }
+}
+
+static void columns(void)
+{
+    const size_t order = (size_t)sqrt(LARGE) - 1;
+    double *matrix = array_new(order * order);
+    for (size_t column = 0; now() < end; column = (column + 1) % order) {
+        double sum = 0;
+        for (size_t row = 0; row < order; row++)
+            sum += matrix[row * order + column];
+        sink = sum;
+    }
+    free(matrix);
+}
+
 static uint64_t next_random(uint64_t *state)
 {
     *state ^= *state << 13;
@@ -174,6 +200,19 @@ static void barriers(void)
     share_out(10, 1);
 }
 
+static void lock(void)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+#pragma omp parallel
+    while (now() < end) {
+        for (int step = 0; step < 10000; step++) {
+            pthread_mutex_lock(&mutex);
+            sink = step;
+            pthread_mutex_unlock(&mutex);
+        }
+    }
+}
+
 static void rest(void)
 {
     while (now() < end)
@@ -205,11 +244,23 @@ static const struct {
     const char *name;
     void (*run)(void);
 } kinds[] = {
-    {"stream", stream},    {"cache", stream_in_cache}, {"dense", dense},
-    {"scalar", scalar},    {"one-thread", one_thread}, {"divide", divide},
-    {"integer", integer},  {"chase", chase},           {"uneven", uneven},
-    {"even", nearly_even}, {"barriers", barriers},     {"sleep", rest},
-    {"leak", leak},        {"writes", small_writes},
+    {"stream", stream},
+    {"cache", stream_in_cache},
+    {"dense", dense},
+    {"scalar", scalar},
+    {"one-thread", one_thread},
+    {"divide", divide},
+    {"integer", integer},
+    {"chase", chase},
+    {"uneven", uneven},
+    {"even", nearly_even},
+    {"barriers", barriers},
+    {"sleep", rest},
+    {"leak", leak},
+    {"writes", small_writes},
+    {"functions", functions},
+    {"columns", columns},
+    {"lock", lock},
 };
 
 int main(int argc, char **argv)
