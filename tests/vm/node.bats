@@ -39,7 +39,8 @@ setup() {
 }
 
 teardown() {
-    [ -z "${CLUSTER_DIR:-}" ] || as_admin scancel --partition=main
+    [ -n "${CLUSTER_DIR:-}" ] || return 0
+    as_admin sh -c "ip address replace $NFS_SERVER dev lo; scancel --partition=main"
 }
 
 # value JOB.STEP ARGUMENT...: what record-value says of the step's record.
@@ -210,10 +211,16 @@ step_survives() {
     between "$(value "$(last_job).0" rows)" 1 1000
 }
 
-@test "a job that begins and ends while the NFS server is gone is its own" {
+@test "jobs that end while the NFS server is gone are their own, and what was written opens" {
+    before=$(submit --nperf --wrap 'until [ -e gone ]; do sleep 0.5; done; echo own; exit 6')
+    eventually is_positive "$before.batch" rows
     as_admin ip address delete $NFS_SERVER dev lo
-    job=$(run_job --nperf --wrap 'srun echo own; exit 7') || true
-    eventually node_is_clean || job=
+    touch "$WORK/gone"
+    during=$(run_job --nperf --wrap 'srun echo own; exit 7')
+    wait_for_job "$before"
+    eventually node_is_clean
+    ended_as "$before" FAILED 6:0 own
+    ended_as "$during" FAILED 7:0 own
     as_admin ip address add $NFS_SERVER dev lo
-    ended_as "$job" FAILED 7:0 own
+    is_positive "$before.batch" rows
 }
