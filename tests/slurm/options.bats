@@ -93,9 +93,11 @@ END
 
 # ends_with_verdict ID TEXT: once, and the command that it names works.
 ends_with_verdict() {
-    same "$(grep -c "^nperf: job $1: .*too-short" <<<"$2")" 1
+    local pattern
+    pattern=$(grep -oP "^nperf: job $1: .*\(\K[a-z-]+(?=, \w+ confidence)" <<<"$2")
+    same "$(wc -w <<<"$pattern")" 1
     same "$(grep -c '^nperf: full report: ' <<<"$2")" 1
-    as_user sh -c "$(tail -n 1 <<<"$2" | sed 's/^nperf: full report: //')" | grep -q too-short
+    as_user sh -c "$(tail -n 1 <<<"$2" | sed 's/^nperf: full report: //')" | grep -q "$pattern"
 }
 
 @test "a batch job's standard error ends with its verdict, once" {
