@@ -28,13 +28,8 @@ can_simulate() (
     need_simulator && (($(nproc) <= 256 && $(nproc) == $(nproc --all)))
 )
 
-# channel_lines SHARE: what each of eight memory channels moves at that share of this node's ceiling.
-channel_lines() {
-    xmllint --xpath "round(//ceiling[@name='memory'][last()]/@value * $1 div 64 div 8 div 1e6)" \
-        "$PREFIX/etc/nperf/machines/node.xml" | sed 's/$/e6/'
-}
-
-# count_on_simulator RULE...: all later jobs are counted on a simulated node of one socket.
+# count_on_simulator RULE...: all later jobs are counted on a simulated node of one socket, whose
+# eight channels can move 100 GB/s, or 195e6 lines each.
 count_on_simulator() {
     mkdir -p "$CLUSTER_DIR/pmu" && cd "$CLUSTER_DIR/pmu" || return
     stop_owner
@@ -43,6 +38,12 @@ count_on_simulator() {
         simulate icelake 1 "$(nproc)"
     printf '[nperf]\nstore=%s\nruntime_dir=%s\ncounters_command=%s\n' \
         "$STORE" "$PWD/run" "$PWD/counters" >"$CONFIG"
+    install -m 644 /dev/stdin node.xml <<END
+<machine version="1" name="simulated" cpu_model="simulated" sockets="1" cores="$(nproc)" numa_domains="1">
+  <ceiling name="flops_dp" cores="$(nproc)" value="$(($(nproc) * 96))e9" source="script"/>
+  <ceiling name="memory" cores="$(nproc)" value="100e9" source="script"/>
+</machine>
+END
     set_plugin_arguments "collect_command=$PWD/collect"
 }
 
@@ -70,7 +71,8 @@ parallel_cases() {
     verdict_case uneven-spinning load-imbalance "$two" 'OMP_WAIT_POLICY=active workload uneven 3'
     verdict_case even-threads scalar-code "$two" 'srun workload even 3'
     verdict_case uneven-ranks load-imbalance "$ranks" "$mpi 4 1e6 6"
-    verdict_case uneven-mpirun load-imbalance "$ranks" 'mpirun mpi-workload 4 1e6 6'
+    verdict_case uneven-mpirun load-imbalance "$ranks" \
+        'env -u SRUN_CPUS_PER_TASK mpirun mpi-workload 4 1e6 6'
     verdict_case even-ranks scalar-code "$ranks" "$mpi 4 4e6 1.05"
     verdict_case early-task load-imbalance "$ranks" 'srun sh -c "workload scalar \$((1 + 3 * SLURM_PROCID))"'
     verdict_case reductions synchronization "$ranks" "$mpi 4 10 1"
@@ -112,15 +114,16 @@ program_cases() {
 
 # Only counters show these. The rules give what each CPU counts in a second of 3e9 cycles.
 counter_cases() {
-    local busy='workload integer 4' node="--exclusive --cpus-per-task=$(nproc) --nperf=code=off"
+    local busy='workload integer 4' node
+    node="--exclusive --cpus-per-task=$(nproc) --nperf=code=off"
     verdict_case wild-branches branch-misprediction "$node" "$busy" \
         "count_on_simulator 'core 00c5 80e6' 'topdown 0 0.3' 'topdown 1 0.45' 'topdown 3 0.25'"
     verdict_case tame-branches core-bound "$node" "$busy" \
         "count_on_simulator 'core 00c5 20e6' 'topdown 0 0.7' 'topdown 1 0.1' 'topdown 3 0.2'"
     verdict_case remote-pages numa-placement "$node" "$busy" \
-        "count_on_simulator 'core 01d3 10e6' 'core 02d3 10e6' 'imc 0f04 \$(channel_lines 0.5)'"
+        "count_on_simulator 'core 01d3 10e6' 'core 02d3 10e6' 'imc 0f04 100e6'"
     verdict_case local-pages memory-bandwidth "$node" "$busy" \
-        "count_on_simulator 'core 01d3 18e6' 'core 02d3 2e6' 'imc 0f04 \$(channel_lines 0.8)'"
+        "count_on_simulator 'core 01d3 18e6' 'core 02d3 2e6' 'imc 0f04 160e6'"
 }
 
 all_cases() {
@@ -136,8 +139,10 @@ all_cases() {
 # judge_case: takes the same arguments, prints a line, and fails if it says "WRONG".
 judge_case() {
     local job summary verdict=none confidence=none findings='' result=WRONG
+    local machine=()
+    [[ ${5:-} != count_on_simulator* ]] || machine=(--machine "$CLUSTER_DIR/pmu/node.xml")
     if (cd "$WORK" && eval "${5:-}") && job=$(run_workload "$1" "$3" "$4") &&
-        summary=$(summarize "$job"); then
+        summary=$(summarize "$job" "${machine[@]}"); then
         verdict=$(xmllint --xpath 'string(/job/verdict/@pattern)' "$summary")
         confidence=$(xmllint --xpath 'string(/job/verdict/@confidence)' "$summary")
         findings=$(xmllint --xpath '/job/findings/finding/@pattern' "$summary" | cut -d'"' -f2)
@@ -149,6 +154,9 @@ judge_case() {
     fi
     printf '%-16s %-32s %-23s %-7s %s\n' "$1" "$2" "$verdict" "$confidence" $result
     [ $result != right ] || return 0
-    [ -z "${job:-}" ] || { user_nperf report "$job" | sed '/^Not measured/,$d' && cat "$WORK/$job.err"; } >&2
+    [ -z "${job:-}" ] || {
+        user_nperf report "${machine[@]}" "$job" | sed '/^Not measured/,$d'
+        sed '/^nperf: /d' "$WORK/$job.err"
+    } >&2
     return 1
 }
