@@ -137,7 +137,8 @@ char *finding_stakes(const Finding *finding)
     const double least_core_hours = 0.1, least_speedup = 1.05;
     g_autoptr(GString) text = g_string_new(NULL);
     if (finding->core_hours >= least_core_hours)
-        g_string_append_printf(text, "About %s core-hours are at stake. ",
+        g_string_append_printf(text, "%s %s core-hours are at stake. ",
+                               finding->pattern->kind == KIND_BELOW_ROOF ? "At most" : "About",
                                amount(finding->core_hours).text);
     if (isfinite(finding->speedup) && finding->speedup >= least_speedup)
         g_string_append_printf(text, "The hardware allows at most %.1f times the speed. ",

@@ -99,6 +99,14 @@ make_job() {
     done
 }
 
+@test "uneven work is found on many nodes, from counters and from code samples" {
+    for sources in counters samples; do
+        make_job --id ${#sources} --nodes 70 --tasks 4 --interval 2 --behaviour imbalanced --sources $sources
+        "$NPERF" report ${#sources} -o job.xml
+        [ "$(verdict job.xml)" = load-imbalance ]
+    done
+}
+
 @test "the brief report ends with a command that gives the full one from anywhere" {
     STORE="it's a store" make_job --id 7
     run -0 "$NPERF" report --brief --store "it's a store" last

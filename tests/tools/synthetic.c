@@ -100,7 +100,8 @@ static void put_task(Writer *writer, int task, bool hangs, Totals *totals)
         put_column(writer, (Column){METRIC_FLOP_RATE, ORIGIN_COUNTER, SCOPE_CPU, task, NULL},
                    flop_rate);
     if (workload->sources == SOURCE_SAMPLES)
-        put_column(writer, (Column){METRIC_TIME_USEFUL, ORIGIN_SAMPLED, SCOPE_TASK, task, NULL},
+        put_column(writer,
+                   (Column){METRIC_TIME_USEFUL, ORIGIN_SAMPLED, SCOPE_THREAD, task, "solver"},
                    useful);
     totals->busy += busy;
     totals->useful += useful;
