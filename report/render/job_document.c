@@ -7,12 +7,6 @@ enum {
     DOCUMENT_VERSION = 1
 };
 
-static void set_count(Node *node, const char *name, int count)
-{
-    if (count > 0)
-        node_set_number(node, name, count);
-}
-
 static Node *add_pattern(Node *parent, const char *tag, const Finding *finding)
 {
     Node *node = node_add(parent, tag, NULL);
@@ -76,10 +70,10 @@ static void render_part(Node *node, const Part *part)
 static void set_extent(Node *node, const Part *part)
 {
     node_set_number(node, "elapsed", part->elapsed);
-    set_count(node, "nodes", part->nodes);
-    set_count(node, "cores", part->cores);
-    set_count(node, "tasks", part->tasks);
-    set_count(node, "gpus", part->gpus);
+    node_set_count(node, "nodes", part->nodes);
+    node_set_count(node, "cores", part->cores);
+    node_set_count(node, "tasks", part->tasks);
+    node_set_count(node, "gpus", part->gpus);
     node_set(node, "gpu_type", part->gpu ? part->gpu->name : NULL);
     node_set(node, "machine", part->machine ? part->machine->name : NULL);
 }
@@ -191,12 +185,12 @@ static void set_identity(Node *job, const Summary *summary)
     node_set(job, "user", summary->user);
     node_set_time(job, "start", summary->start);
     set_extent(job, summary->whole);
-    set_count(job, "measured_nodes", summary->measured_nodes);
+    node_set_count(job, "measured_nodes", summary->measured_nodes);
     node_set_number(job, "span", summary->span);
     node_set_number(job, "core_hours", summary->core_hours);
     node_set(job, "origin", summary->origin);
     node_set(job, "state", summary->state);
-    set_count(job, "restart", summary->restart);
+    node_set_count(job, "restart", summary->restart);
     node_set(job, "account", summary->account);
     node_set(job, "partition", summary->partition);
     node_set(job, "cluster", summary->cluster);

@@ -4,6 +4,7 @@
 #include "report/render/terminal.h"
 #include "report/render/wording.h"
 
+#include <float.h>
 #include <jansson.h>
 #include <libxml/HTMLtree.h>
 #include <math.h>
@@ -109,6 +110,12 @@ void node_set_number(Node *node, const char *name, double value)
 {
     if (isfinite(value))
         set_marked(node, name, plain_number(value, SIGNIFICANT_DIGITS).text, &number_mark);
+}
+
+void node_set_count(Node *node, const char *name, int count)
+{
+    if (count > 0)
+        set_marked(node, name, plain_number(count, DBL_DIG).text, &number_mark);
 }
 
 void node_set_flag(Node *node, const char *name, bool value)

@@ -46,5 +46,8 @@ void node_set_printf(Node *node, const char *name, const char *format, ...) G_GN
 void node_set_number(Node *node, const char *name, double value);
 void node_set_flag(Node *node, const char *name, bool value);
 
+/* With all its digits. A count of none is left out. */
+void node_set_count(Node *node, const char *name, int count);
+
 /* Seconds since 1970 as "2027-01-02T10:00:00Z". */
 void node_set_time(Node *node, const char *name, double seconds);
