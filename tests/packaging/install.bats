@@ -86,7 +86,7 @@ main_job_is_reported() {
 
     follow 'Turn it off'
     run ! as_user sbatch --nperf --wrap true
-    as_admin dpkg --remove nperf
+    as_admin apt-get remove --yes nperf
     as_user srun true
     as_admin test ! -e /usr/bin/nperf -a -e /etc/nperf/nperf.conf
 }
