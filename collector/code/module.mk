@@ -19,9 +19,12 @@ DATA += $(BUILD)/share/nperf/code-classes.conf
 $(BUILD)/share/nperf/code-classes.conf: collector/code/code-classes.conf
 	install -D -m 644 $< $@
 
-# The archive is made anew when the choice changes.
-$(BUILD)/obj/collector/code/profile.o: $(BUILD)/obj/with-zydis-$(WITH_ZYDIS)
-$(BUILD)/obj/with-zydis-%:
+# The archive is made anew when the choice changes. Under .SECONDARY, a missing file alone would not
+# make it so.
+ZYDIS_CHOICE := $(BUILD)/obj/with-zydis-$(WITH_ZYDIS)
+$(if $(wildcard $(ZYDIS_CHOICE)),,$(eval .PHONY: $(ZYDIS_CHOICE)))
+$(BUILD)/obj/collector/code/profile.o: $(ZYDIS_CHOICE)
+$(ZYDIS_CHOICE):
 	@mkdir -p $(@D)
 	@rm -f $(BUILD)/obj/with-zydis-*
 	@touch $@

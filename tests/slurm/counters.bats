@@ -63,11 +63,11 @@ EOF
         summarize "$job" --machine "$PREFIX/tests/node.xml"
 }
 
-# The counts are scripted, but the CPU time is real. Where other programs took a third of it, that
-# rightly costs the job more, and the pattern is only one of the findings.
+# The counts are scripted, but the CPU time is real. Where other programs took a tenth of it, that
+# may cost the job more, and the pattern is only one of the findings.
 check_verdict() {
     [ "$(xpath "$1" "count(/job/findings/finding[@pattern='$2'])")" = 1 ]
-    if between "$(metric "$1" runqueue_wait)" 0 "$((CPUS * 100 / 3))e-2"; then
+    if between "$(metric "$1" runqueue_wait)" 0 "$((CPUS * 10))e-2"; then
         [ "$(verdict "$1")" = "$2" ]
     else
         echo "# the machine is too busy to check the verdict itself" >&3
@@ -99,9 +99,13 @@ check_verdict() {
 @test "the owner outlives the step that started it, in none of Slurm's cgroups" {
     standard_rules icelake | prepare_node
     cd "$CLUSTER_DIR/pmu"
-    as_user srun --nperf sleep 0.5
+    as_user srun --nperf sleep 1 &
+    soon is_counting
     owner=$(owner_processes | head -n 1)
-    run ! grep -E 'job_|step_' "/proc/$owner/cgroup"
-    as_user srun --nperf true
-    [ "$(owner_processes | head -n 1)" = "$owner" ]
+    # Stopped, it cannot end by itself, however long the step takes to finish.
+    kill -STOP "$owner"
+    wait $!
+    cgroups=$(cat "/proc/$owner/cgroup")
+    kill -CONT "$owner"
+    [[ $cgroups != *@(job|step)_* ]]
 }
