@@ -1,23 +1,15 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "collector/code/profile.h"
 
+#include "collector/code/hidden.h"
 #include "collector/code/lanes.h"
 #include "collector/code/loop_times.h"
-
-#include <stdlib.h>
-
-enum {
-    TICK_TOLERANCE = 30000, /* nanoseconds by which a timer may be early or late */
-    MOST_HIDDEN_TICKS = 12,
-};
 
 typedef struct {
     Runner runner;
     Trail trail;
     CodeClass class; /* of its last sample */
-    struct {
-        int64_t period, time;
-    } ticks[TIMER_COUNT];
+    Hidden hidden;
 } Thread;
 
 struct profile {
@@ -127,28 +119,12 @@ static CodeClass find_caller(const Process *process, const Thread *thread, const
     return thread->class;
 }
 
-/* An unprivileged timer delivers nothing from the kernel, but it keeps its beat. If it comes back
- * after an exact multiple of its period, the thread has spent the ticks in between there. */
-static int count_hidden_ticks(Thread *thread, const Event *sample)
-{
-    const int64_t period = sample->snapshot.period;
-    int timer = 0;
-    while (timer < TIMER_COUNT - 1 && thread->ticks[timer].period &&
-           thread->ticks[timer].period != period)
-        timer++;
-    const int64_t gap = sample->time - thread->ticks[timer].time;
-    const int64_t hidden = (gap + period / 2) / MAX(period, 1) - 1;
-    thread->ticks[timer].period = period;
-    thread->ticks[timer].time = sample->time;
-    const bool on_beat = llabs(gap - (hidden + 1) * period) <= TICK_TOLERANCE;
-    return on_beat && hidden > 0 && hidden <= MOST_HIDDEN_TICKS ? (int)hidden : 0;
-}
-
 /* What a thread was doing when it was sampled. */
 typedef struct {
     const Process *process;
     Thread *thread;
     Function *function;
+    bool yields; /* it is in a function of the class that waits */
     bool waits;
     Pace *pace;
     uint64_t place;
@@ -162,11 +138,12 @@ static Activity find_activity(const Profile *profile, const Event *sample)
     const Mapping *mapping = processes_locate(profile->processes, process, sample);
     const Site site =
         mapping ? mapping_site(mapping, sample->pid, snapshot->ip) : (Site){CLASS_SYSTEM, NULL};
-    Activity activity = {process, thread, site.function, site.class == CLASS_WAITING, NULL, 0};
+    Activity activity = {process, thread, site.function, site.class == CLASS_WAITING, false,
+                         NULL,    0};
     thread->class = class_is_callers(site.class)
-                        ? find_caller(process, thread, snapshot, &activity.waits)
+                        ? find_caller(process, thread, snapshot, &activity.yields)
                         : site.class;
-    activity.waits |= thread->class == CLASS_MPI || thread->class == CLASS_OPENMP;
+    activity.waits = activity.yields || thread->class == CLASS_MPI || thread->class == CLASS_OPENMP;
     if (mapping && has_decoder && snapshot->has_registers && !activity.waits &&
         thread->class != CLASS_INTERPRETER && thread->class != CLASS_MATH) {
         Pace *pace = mapping_pace(mapping, sample->pid, snapshot->ip);
@@ -197,11 +174,14 @@ static void add_sample(Profile *profile, const Event *sample)
 {
     const Activity activity = find_activity(profile, sample);
     const bool in_kernel = sample->snapshot.in_kernel;
-    const int hidden = profile->facts.sees_kernel ? 0 : count_hidden_ticks(activity.thread, sample);
+    const double seconds = profile->facts.sample_seconds;
+    const int hidden =
+        profile->facts.sees_kernel
+            ? 0
+            : hidden_count_ticks(&activity.thread->hidden, sample, seconds, activity.yields);
     count_time(profile, &activity, sample, in_kernel);
     for (int i = 0; i < hidden; i++)
         count_time(profile, &activity, sample, true);
-    const double seconds = profile->facts.sample_seconds;
     const LoopTime time = {.user = !in_kernel * seconds, .kernel = (in_kernel + hidden) * seconds};
     loop_times_count(profile->loop_times, &activity.thread->trail, sample, activity.pace,
                      activity.place, time);
@@ -246,8 +226,22 @@ void profile_set_sample_seconds(Profile *profile, double seconds)
     profile->facts.sample_seconds = seconds;
 }
 
+static void add_hidden_waiting(void *tid, void *thread, void *data)
+{
+    Profile *profile = data;
+    const double seconds = hidden_take_waiting(&((Thread *)thread)->hidden, GPOINTER_TO_INT(tid));
+    double *amounts = profile->tally.amounts;
+    amounts[METRIC_TIME_SAMPLED] += seconds;
+    amounts[METRIC_TIME_KERNEL] += seconds;
+    amounts[METRIC_TIME_WAITING] += seconds;
+    if (seconds > 0)
+        functions_count(profile->functions, profile->kernel, seconds);
+}
+
 void profile_settle(Profile *profile)
 {
+    if (!profile->facts.sees_kernel)
+        g_hash_table_foreach(profile->threads, add_hidden_waiting, profile);
     loop_times_settle(profile->loop_times, profile->rows, add_loop_tally, profile);
     images_close_files(profile->images);
 }

@@ -132,7 +132,7 @@ static void functions(void)
 
 static void columns(void)
 {
-    const size_t order = (size_t)sqrt(LARGE) - 1;
+    const size_t order = 4000;
     double *matrix = array_new(order * order);
     for (size_t column = 0; now() < end; column = (column + 1) % order) {
         double sum = 0;
