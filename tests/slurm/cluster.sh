@@ -111,7 +111,7 @@ END
         echo "NodeName=n$number NodeAddr=127.0.0.1 Port=$((6900 + number)) $size" \
             "RealMemory=256000"
     done >>"$DIR/slurm.conf"
-    echo "PartitionName=main Nodes=ALL Default=YES MaxTime=60 State=UP" >>"$DIR/slurm.conf"
+    echo "PartitionName=main Nodes=ALL Default=YES DefaultTime=60 State=UP" >>"$DIR/slurm.conf"
     echo "${CLUSTER_PLUGSTACK:-}" >"$DIR/plugstack.conf"
     echo "ProfileHDF5Dir=$DIR/profile" >"$DIR/acct_gather.conf"
     grep -q acct_gather_profile/hdf5 "$DIR/slurm.conf" || rm "$DIR/acct_gather.conf"

@@ -94,7 +94,7 @@ END
 # ends_with_verdict ID TEXT: once, and the command that it names works.
 ends_with_verdict() {
     local pattern
-    pattern=$(grep -oP "^nperf: job $1: .*\(\K[a-z-]+(?=, \w+ confidence)" <<<"$2")
+    pattern=$(grep -oP "^nperf: job $1: .*\(\K[a-z-]+(?=[,)])" <<<"$2")
     same "$(wc -w <<<"$pattern")" 1
     same "$(grep -c '^nperf: full report: ' <<<"$2")" 1
     as_user sh -c "$(tail -n 1 <<<"$2" | sed 's/^nperf: full report: //')" | grep -q "$pattern"

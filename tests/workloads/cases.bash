@@ -16,9 +16,10 @@ numpy_loop() {
 while time.time() < end: $2'"
 }
 
-# time_limit MINUTES: the option that sets what Slurm tells a job of its limit since release 23.02.
+# time_limit MINUTES: options for a limit, with what Slurm itself tells a job of it since 23.02.
 time_limit() {
-    echo "--export=ALL,SLURM_JOB_START_TIME=$EPOCHSECONDS,SLURM_JOB_END_TIME=$((EPOCHSECONDS + 60 * $1))"
+    echo "--time=$1" \
+        "--export=ALL,SLURM_JOB_START_TIME=$EPOCHSECONDS,SLURM_JOB_END_TIME=$((EPOCHSECONDS + 60 * $1))"
 }
 
 can_simulate() (
