@@ -105,15 +105,15 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(ARCHIVE)
 	$(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(SHARED_LIBS)
 
 test-unit: $(UNIT_TESTS) $(DATA)
-	@G_SLICE=always-malloc prove --exec '$(EMULATOR)' $(UNIT_TESTS)
+	@G_SLICE=always-malloc prove --timer --exec '$(EMULATOR)' $(UNIT_TESTS)
 
 test-programs: all $(TEST_PROGRAMS)
 
 test-cmd: test-programs
-	@NPERF_BUILD=$(abspath $(BUILD)) prove --exec 'bats --tap' tests/cmd/*.bats
+	@NPERF_BUILD=$(abspath $(BUILD)) prove --timer --exec 'bats --tap' tests/cmd/*.bats
 
 test-slurm: test-programs
-	@NPERF_BUILD=$(abspath $(BUILD)) prove --exec 'bats --tap' tests/slurm/*.bats
+	@NPERF_BUILD=$(abspath $(BUILD)) prove --timer --exec 'bats --tap' tests/slurm/*.bats
 
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \

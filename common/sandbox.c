@@ -14,18 +14,16 @@ enum {
     NO_GROUP = 65534
 };
 
-static const rlim_t MAX_MEMORY = (rlim_t)4 << 30;
-
 static void limit_memory(void)
 {
-    struct rlimit limit;
     /* AddressSanitizer has mapped terabytes by now. */
 #ifndef __SANITIZE_ADDRESS__
-    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur > MAX_MEMORY)
-        setrlimit(RLIMIT_DATA, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
+    const rlim_t most = (rlim_t)4 << 30;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur > most)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){most, most});
 #endif
-    limit = (struct rlimit){0};
-    setrlimit(RLIMIT_CORE, &limit);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 }
 
 void sandbox_isolate(int reply)

@@ -134,7 +134,7 @@ static double radius_of(const Chart *chart, const RooflinePoint *point)
 {
     if (point->emphasized)
         return 7;
-    return point->weight > 0 ? 2.5 + 7 * sqrt(point->weight / chart->heaviest) : 4.5;
+    return point->weight > 0 ? 2.5 + 7 * sqrt(fmin(point->weight / chart->heaviest, 1)) : 4.5;
 }
 
 static const char *colour_of(const RooflinePoint *point)
