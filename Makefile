@@ -105,21 +105,32 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(ARCHIVE)
 	$(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(SHARED_LIBS)
 
 test-unit: $(UNIT_TESTS) $(DATA)
-	@G_SLICE=always-malloc prove --timer --exec '$(EMULATOR)' $(UNIT_TESTS)
+	@G_SLICE=always-malloc $(PROVE) --exec '$(EMULATOR)' $(UNIT_TESTS)
 
 test-programs: all $(TEST_PROGRAMS)
 
+# These files judge how busy the CPUs were, so each runs alone. The others mostly wait, and run side
+# by side; but those that share the simulated PMU's tools keep to one line.
+ALONE := $(patsubst %,tests/cmd/%.bats,code machine os_source run) \
+	$(patsubst %,tests/slurm/%.bats,code counters jobs os_source studies verdicts)
+IN_LINE := $(wildcard tests/cmd/counters*.bats)
+PROVE := prove --timer --failures
+BATS = NPERF_BUILD=$(abspath $(BUILD)) $(PROVE) --comments --exec 'bats --tap'
+
 test-cmd: test-programs
-	@NPERF_BUILD=$(abspath $(BUILD)) prove --timer --exec 'bats --tap' tests/cmd/*.bats
+	@$(BATS) $(IN_LINE) & \
+		$(BATS) $(filter-out $(ALONE) $(IN_LINE),$(wildcard tests/cmd/*.bats)); \
+		status=$$?; wait $$! && exit $$status
+	@$(BATS) $(filter tests/cmd/%,$(ALONE))
 
 test-slurm: test-programs
-	@NPERF_BUILD=$(abspath $(BUILD)) prove --timer --exec 'bats --tap' tests/slurm/*.bats
+	@$(BATS) -j 2 $(filter-out $(ALONE),$(wildcard tests/slurm/*.bats))
+	@$(BATS) $(filter tests/slurm/%,$(ALONE))
 
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
 		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test-unit
 
-# One after the other: several tests judge how busy the CPUs were.
 test: test-programs $(UNIT_TESTS)
 	@$(MAKE) --no-print-directory test-unit
 	@$(MAKE) --no-print-directory test-sanitized
