@@ -31,7 +31,7 @@ rpm: $(TARBALL) $(SLURM_RELEASE)
 
 # Slow, since each of these builds the whole tree anew.
 test-packages:
-	@prove --exec 'bats --tap' tests/packaging/*.bats
+	@$(PROVE) --comments --exec 'bats --tap' tests/packaging/*.bats
 
 SYSROOT ?= $(abspath $(BUILD))/aarch64/sysroot
 

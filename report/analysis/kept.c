@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 #include "report/analysis/kept.h"
 
+#include "common/author.h"
 #include "common/descriptor.h"
 #include "common/error.h"
 #include "report/analysis/kept_json.h"
@@ -34,14 +35,14 @@ void kept_free(Kept *kept)
     g_free(kept);
 }
 
-static bool parse(Kept *kept, const Input *input, GHashTable *machines, GError **error)
+static bool parse(Kept *kept, GBytes *text, GHashTable *machines, GError **error)
 {
-    json_auto_t *json = json_loadb(input->text, input->size, 0, NULL);
+    json_auto_t *json = json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL);
     const json_t *runs = json_object_get(json, "runs"), *names = json_object_get(json, "records");
     const json_int_t version = json_integer_value(json_object_get(json, "version"));
     if (version > KEPT_VERSION)
-        return fail(error, "cannot read %s: it has format version %lld; this nperf reads up to %d",
-                    input->path, version, KEPT_VERSION);
+        return fail(error, "it has format version %lld; this nperf reads up to %d", version,
+                    KEPT_VERSION);
     bool sound = version > 0 && json_array_size(runs) > 0;
     for (size_t i = 0; sound && i < json_array_size(runs); i++) {
         g_ptr_array_add(kept->runs, summary_from_json(json_array_get(runs, i), machines));
@@ -52,14 +53,26 @@ static bool parse(Kept *kept, const Input *input, GHashTable *machines, GError *
         if (name)
             g_hash_table_add(kept->records, g_strdup(name));
     }
-    return sound || fail(error, "cannot read %s: it is damaged", input->path);
+    return sound || fail(error, "it is damaged");
+}
+
+static GBytes *read_text(const char *path, GError **error)
+{
+    g_autoptr(Input) input = input_load(path, error);
+    return input ? g_bytes_new_take(g_steal_pointer(&input->text), input->size) : NULL;
 }
 
 static Kept *load_file(const char *path, GHashTable *machines, GError **error)
 {
     g_autoptr(Kept) kept = kept_new();
-    g_autoptr(Input) input = input_load(path, error);
-    return input && parse(kept, input, machines, error) ? g_steal_pointer(&kept) : NULL;
+    uid_t author;
+    g_autoptr(GBytes) text = NULL;
+    if (author_find(path, &author, error))
+        text = author ? author_read(author, path, read_text, error) : read_text(path, error);
+    if (text && parse(kept, text, machines, error))
+        return g_steal_pointer(&kept);
+    g_prefix_error(error, "cannot read the summary %s: ", path);
+    return NULL;
 }
 
 Kept *kept_load(const char *folder, GHashTable *machines, GError **error)

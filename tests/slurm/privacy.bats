@@ -145,3 +145,13 @@ is_empty() {
         [[ $output == *"Permission denied"* ]]
     done
 }
+
+@test "root does not follow a user's link to another's pruned summary" {
+    job=$(record --job-name=secret)
+    user_nperf prune --older-than 0d --delete
+    "$PREFIX/bin/nperf" report "$job" | grep secret
+    as_other mkdir -p "$STORE/64002/1003"
+    as_other ln -s "$STORE/64001/$job/summary.json.gz" "$STORE/64002/1003"
+    run -1 "$PREFIX/bin/nperf" report 1003
+    [[ $output == *"Permission denied"* && $output != *secret* ]]
+}
