@@ -18,6 +18,7 @@ _nperf_offer_output() {
 }
 
 _nperf_offer_machines() {
+    # shellcheck disable=SC2016
     _nperf_offer_output '2,$s/^([^,]*),.*/\1/p' machine list --format csv
     _filedir xml
 }

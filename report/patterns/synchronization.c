@@ -16,11 +16,12 @@ static bool detect(Case *c, Finding *finding)
                             !in_library    ? "spinning on locks or flags"
                             : mpi > openmp ? "MPI"
                                            : "the OpenMP runtime");
-    finding->advice = mpi > openmp
-                          ? "Each task has too little work between messages, or they take turns at being the slowest. Use fewer tasks or a "
-                            "larger problem, and fewer collective operations."
-                          : "Each thread has too little work between barriers or locks, or they take turns at being the slowest. Use fewer "
-                            "threads, or make an outer loop parallel.";
+    finding->advice = mpi > openmp ? "Each task has too little work between messages, or they take "
+                                     "turns at being the slowest. Use fewer tasks or a "
+                                     "larger problem, and fewer collective operations."
+                                   : "Each thread has too little work between barriers or locks, "
+                                     "or they take turns at being the slowest. Use fewer "
+                                     "threads, or make an outer loop parallel.";
     const int tasks = c->part->tasks;
     if (mpi > openmp && tasks > 1)
         finding->paste = say(c, "--ntasks=%d", tasks / 2);

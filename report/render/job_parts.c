@@ -141,6 +141,7 @@ void add_part_sections(Node *parent, const Summary *summary)
                  "Phase", summary->phases);
     if (summary->steps->len > 1)
         add_list(page_section(parent, "Steps",
-                              "Each srun starts a step; \u201cbatch\u201d is the script itself."),
+                              "Each srun starts a step; \u201cbatch\u201d is the script itself, "
+                              "which is idle while it waits for one."),
                  "Step", summary->steps);
 }

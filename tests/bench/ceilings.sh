@@ -86,12 +86,22 @@ best_kernel() {
     done | sort -n | tail -n 1
 }
 
+measure() {
+    "$nperf" machine measure -o "$work/machine.xml" 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
+}
+
 # compare CEILING CORES: prints a row, and adds to peer_seconds.
 compare() {
     local ours brief kernel start theirs
     ours=$(of "//ceiling[@name='$1' and @cores=$2]/@value")
     [ -n "$ours" ] || return 0
     read -r brief kernel < <(best_kernel "$1" "$2")
+    if [ "$1" = memory ]; then
+        # On a shared host the bandwidth drifts within a minute, so ours is taken anew, between
+        # likwid-bench's two runs.
+        measure
+        ours=$(of "//ceiling[@name='memory' and @cores=$2]/@value")
+    fi
     start=$EPOCHREALTIME
     theirs=$(peer "$1" "$2" "$kernel")
     peer_seconds=$(calculate "$peer_seconds + $EPOCHREALTIME - $start" 2)
@@ -101,7 +111,7 @@ compare() {
 }
 
 start=$EPOCHREALTIME
-"$nperf" machine measure -o "$work/machine.xml" 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
+measure
 our_seconds=$(calculate "$EPOCHREALTIME - $start" 2)
 
 case $(of '//ceiling/@source') in

@@ -14,7 +14,7 @@ options_of() {
     "$NPERF" "$1" --help | sed '/^Examples:/,$d' | grep -oE '^  (-., )?--[a-z-]+' | tr -d ,
 }
 
-page() {
+show_page() {
     mandoc -T ascii -O width=1000 "$PAGES/$1" | sed 's/.\x08//g'
 }
 
@@ -39,7 +39,7 @@ offers() {
 }
 
 @test "nperf(1) has every command, with each option there or among the shared ones" {
-    page man1/nperf.1 >page
+    show_page man1/nperf.1 >page
     for command in "${COMMANDS[@]}"; do
         grep -E "^   nperf $command( |\$)" page
         sed -nE "/^OPTIONS/,/^COMMANDS/p; /^   nperf $command( |\$)/,/^ {0,3}[^ ]/p" page >section
@@ -53,10 +53,10 @@ offers() {
     printf '[nperf]\nwrong=/\n' >wrong.conf
     run -1 "$NPERF" list --config wrong.conf
     for key in ${output##*valid:}; do
-        page man5/nperf.conf.5 | grep -E "^ {7}${key%,}( |\$)"
+        show_page man5/nperf.conf.5 | grep -E "^ {7}${key%,}( |\$)"
     done
     for key in $("$NPERF" run --help | grep -e --set=KEY | grep -oE ' [a-z]+='); do
-        page man8/nperf-plugin.8 | grep -E "^ {7}$key"
+        show_page man8/nperf-plugin.8 | grep -E "^ {7}$key"
     done
 }
 

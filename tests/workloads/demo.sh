@@ -32,6 +32,9 @@ show stream "$cores" 'srun workload stream 6'
 show matrix-product "$cores" \
     '/usr/bin/python3 -c "import numpy, time; a = numpy.ones((2000, 2000)); end = time.time() + 5
 while time.time() < end: a @ a"'
+show array-sum '--cpus-per-task=1 --hint=nomultithread --mem=1200' \
+    '/usr/bin/python3 -c "import numpy, time; a, b = numpy.ones((2, 40000000)); end = time.time() + 6
+while time.time() < end: a += b"'
 show recurrence "$cores" 'srun workload scalar 4'
 show one-thread "$cores" 'workload one-thread 4'
 show uneven-ranks '--nodes=1 --ntasks=2' 'srun --mpi=pmix mpi-workload 5 1e6 6'
