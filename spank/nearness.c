@@ -50,7 +50,7 @@ void nearness_arrange(const char *root, const int gpus[], hwloc_cpuset_t masks[]
 {
     int near[BINDING_MAX_GPUS][BINDING_MAX_GPUS];
     int held[BINDING_MAX_GPUS]; /* the mask that each task has now, by its first place */
-    if (tasks > BINDING_MAX_GPUS || !count_near(root, gpus, masks, tasks, near))
+    if (tasks < 2 || tasks > BINDING_MAX_GPUS || !count_near(root, gpus, masks, tasks, near))
         return;
     for (int task = 0; task < tasks; task++)
         held[task] = task;

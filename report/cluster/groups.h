@@ -53,7 +53,7 @@ Group *group_new(const char *name);
 void group_free(Group *group);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Group, group_free)
 
-void group_add(Group *group, const Sums *run, const PatternInfo *cause, guint32 place);
+void group_add(Group *group, const Sums *run, const PatternInfo *pattern, guint32 place);
 void group_finish(Group *group);
 
 /* The cause with the greatest stake or, if none has any, with the most core-hours. */
