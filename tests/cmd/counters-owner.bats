@@ -123,10 +123,19 @@ users_perfctr() {
     [ "$(fact 1.0 missing.flop_rate)" = failed ]
 }
 
+# Stopped, the workers cannot clear the counters between the owner's death and their own.
+# shellcheck disable=SC2046
+freeze_while_counting() {
+    kill -STOP $(owner_processes)
+    sleep 0.05
+    is_counting || { kill -CONT $(owner_processes) && false; }
+}
+
 @test "after kill -9 of the owner the gap is marked, and the next step is measured" {
     begin_job
+    soon freeze_while_counting
     # shellcheck disable=SC2046
-    kill -9 $(owner_processes)
+    kill -9 $(owner_processes | tac)
     sleep 0.4
     end_job
     looks_like 1.0 flop_rate 84e9 '-*v[-v]*--'
