@@ -112,14 +112,14 @@ need_unknown_node() {
 }
 
 @test "check finds the term that a machine file has wrong, and saves a record" {
-    # Ten times the real bandwidth of memory, and all else as measured.
+    # A tenth of the real bandwidth of memory, so that its term is the largest on any CPU.
     awk -F 'value="' '/(name|level)="memory"/ && NF == 2 {
-        rest = $2; sub(/^[^"]*/, "", rest); print $1 FS 10 * $2 rest; next } 1' "$MEASURED" >wrong.xml
+        rest = $2; sub(/^[^"]*/, "", rest); print $1 FS $2 / 10 rest; next } 1' "$MEASURED" >wrong.xml
     "$NPERF" machine check wrong.xml -o check.xml
     local run="//run[@stencil='3d-star-variable' and @edge=344 and @cores=1]"
     [ "$(xpath check.xml "$run/@data")" = memory ]
-    [ "$(xpath check.xml "$run/@outcome")" = slower ]
-    between "$(xpath check.xml "count(//run[@outcome='slower' and @term='memory'])")" 5 1000
+    [ "$(xpath check.xml "$run/@outcome")" = faster ]
+    between "$(xpath check.xml "count(//run[@outcome='faster' and @term='memory'])")" 5 1000
     [ "$(xpath check.xml "//fact[@name='node.kernel']/@value")" = "$(uname -r)" ]
 
     "$NPERF" report check1 -o report.xml
