@@ -7,6 +7,10 @@
 #define UNKNOWN_PRIVATE_CACHE (2.0 * 1024 * 1024)
 #define UNKNOWN_SHARED_CACHE (128.0 * 1024 * 1024)
 
+/* Processors have less for each CPU. A guest that sees more is shown the cache of its whole host.
+ */
+#define MOST_CACHE_OF_A_CPU (16.0 * 1024 * 1024)
+
 enum {
     SHORTEST_CENSUS = 100000000, /* nanoseconds over which busy threads are counted */
     OPEN_SECONDS = 30,           /* for so long, time without a rate may still get one */
@@ -39,11 +43,15 @@ static void find_caches(LoopTimes *times, hwloc_topology_t topology, hwloc_const
         hwloc_get_next_obj_covering_cpuset_by_type(topology, cpus, HWLOC_OBJ_L2CACHE, NULL);
     const double own = cache ? (double)cache->attr->cache.size : 0;
     double largest = 0;
+    times->host.cache_kept = 1;
     cache = NULL;
     while ((cache = hwloc_get_next_obj_covering_cpuset_by_type(topology, cpus, HWLOC_OBJ_L3CACHE,
                                                                cache))) {
-        largest = fmax(largest, (double)cache->attr->cache.size);
-        times->shared_caches += (double)cache->attr->cache.size;
+        const double size = (double)cache->attr->cache.size;
+        largest = fmax(largest, size);
+        times->shared_caches += size;
+        times->host.cache_kept =
+            fmin(1, MOST_CACHE_OF_A_CPU * hwloc_bitmap_weight(cache->complete_cpuset) / size);
     }
     if (own == 0 && largest == 0)
         largest = times->shared_caches = UNKNOWN_SHARED_CACHE;
@@ -136,8 +144,8 @@ static bool adds_knowledge(const Estimate *estimate, const Entry *entry)
 {
     if (!estimate->since || entry->end < estimate->since)
         return false;
-    if (entry->estimate.home == HOME_UNKNOWN)
-        return estimate->home != HOME_UNKNOWN;
+    if (!home_is_sure(entry->estimate.home))
+        return estimate->home != HOME_UNKNOWN && estimate->home != entry->estimate.home;
     return estimate->home == entry->estimate.home && estimate->iterations > 0;
 }
 

@@ -18,7 +18,7 @@ enum {
     LONGEST_REMAINDER = 8, /* iterations of a loop that finishes what an unrolled one has left */
 };
 
-/* A sweep must exceed the cache by this factor before none of it is found there again. */
+/* Within this factor of the cache's size, part of a sweep is found there again, and part is not. */
 #define CACHE_MARGIN 1.25
 
 /* Per nanosecond and thread. Below both lower limits, a loop that changes rows is more likely to
@@ -319,8 +319,10 @@ static Home find_home(const Pace *pace, const Host *host, double footprint, doub
         return lead_is_reswept(pace) ? HOME_UNKNOWN : HOME_MEMORY;
     /* A sweep that fits the cache finds its data there only if other loops have left it there. */
     const bool measured = steady && pace->runs.count >= RECENT / 2;
-    const bool stays_loaded = pace->motion.repeats || (measured && working_set <= cache);
-    return stays_loaded && is_confined(pace, true) ? HOME_CACHE : HOME_UNKNOWN;
+    const bool fits = CACHE_MARGIN * working_set <= host->cache_kept * cache;
+    if (pace->motion.repeats || (measured && fits))
+        return is_confined(pace, true) ? HOME_CACHE : HOME_UNKNOWN;
+    return measured && working_set <= CACHE_MARGIN * cache ? HOME_BORDER : HOME_UNKNOWN;
 }
 
 static bool rows_are_understood(const Pace *pace)
@@ -376,7 +378,7 @@ Estimate pace_estimate(const Pace *pace, const Host *host, Company company)
         .far_strides = count_far_strides(pace, host),
         .chases_far = pace->loop->chased_loads > 0 && poll_share(pace->probe_leaps) > 0.5,
     };
-    if (!pace->loop->countable || pace->motion.lead < 0 || estimate.home == HOME_UNKNOWN ||
+    if (!pace->loop->countable || pace->motion.lead < 0 || !home_is_sure(estimate.home) ||
         estimate.scatters || !is_confined(pace, false) || !rows_are_understood(pace))
         return estimate;
     const double speed = true_speed(pace) / presence;

@@ -11,6 +11,7 @@ typedef struct {
     double private_cache; /* the largest that a core has to itself */
     double whole_cache;   /* all that a core can reach */
     double cache_share;   /* what is left of that for each busy thread */
+    double cache_kept;    /* the share of either that no other guest of the host can take */
 } Host;
 
 /* A sample in the loop. */
@@ -26,8 +27,14 @@ typedef enum {
     HOME_UNKNOWN,
     HOME_NONE, /* the loop has no streams */
     HOME_CACHE,
+    HOME_BORDER, /* the last cache may hold all of the data, or none */
     HOME_MEMORY,
 } Home;
+
+static inline bool home_is_sure(Home home)
+{
+    return home != HOME_UNKNOWN && home != HOME_BORDER;
+}
 
 typedef struct {
     int64_t since; /* the time from which on it holds; 0 if nothing is known of the past */

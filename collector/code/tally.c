@@ -25,7 +25,7 @@ const Metric loop_metrics[] = {
     METRIC_TIME_DIVIDE,   METRIC_TIME_GATHER,       METRIC_TIME_CHASE,      METRIC_TIME_DENSE,
     METRIC_TIME_STREAM,   METRIC_TIME_CACHE_STREAM, METRIC_TIME_RATED,      METRIC_FLOP_RATE,
     METRIC_FLOP_RATE_SP,  METRIC_FLOP_RATE_SCALAR,  METRIC_FLOP_RATE_128,   METRIC_FLOP_RATE_256,
-    METRIC_FLOP_RATE_512, METRIC_MEMORY_BANDWIDTH,  METRIC_COUNT,
+    METRIC_FLOP_RATE_512, METRIC_MEMORY_BANDWIDTH,  METRIC_TIME_NO_FLOPS,   METRIC_COUNT,
 };
 
 static bool is_floating_point(const Mix *mix)
@@ -64,7 +64,7 @@ static bool is_dense(const Mix *mix)
 {
     const double packed = sum_of_widths(mix->arithmetic) - mix->arithmetic[WIDTH_SCALAR];
     return packed >= 0.4 * mix->instructions && mix->multiplies >= 0.4 * packed &&
-           mix->loads + 2 * mix->stores <= packed && mix->chain * ARITHMETIC_LATENCY <= packed &&
+           mix->loads + 2 * mix->stores < packed && mix->chain * ARITHMETIC_LATENCY <= packed &&
            !mix->calls;
 }
 
@@ -75,8 +75,9 @@ static void add_kinds(double *amounts, const Loop *loop, const Estimate *estimat
     const bool streams = estimate->home == HOME_MEMORY && is_regular;
     const bool divides = is_held_by_divides(mix, estimate);
     const bool dense = is_dense(mix) && !streams && !divides;
-    const bool streams_in_cache = estimate->home == HOME_CACHE && is_regular && !dense &&
-                                  !divides && loop->wide >= 0.2 * mix->instructions;
+    const bool is_cached = estimate->home == HOME_CACHE || estimate->home == HOME_BORDER;
+    const bool streams_in_cache =
+        is_cached && is_regular && !dense && !divides && loop->wide >= 0.2 * mix->instructions;
     amounts[width_times[usual_width(mix)]] += is_floating_point(mix) ? seconds : 0;
     amounts[METRIC_TIME_DIVIDE] += divides ? seconds : 0;
     amounts[METRIC_TIME_GATHER] += loop->gathers ? seconds : 0;
@@ -90,8 +91,11 @@ void tally_loop(Tally *tally, const Loop *loop, const Estimate *estimate, LoopTi
 {
     double *amounts = tally->amounts;
     add_kinds(amounts, loop, estimate, time.user);
-    if (estimate->iterations == 0)
+    if (estimate->iterations == 0) {
+        const bool may_compute = loop->mix.calls || sum_of_widths(loop->mix.arithmetic) > 0;
+        amounts[METRIC_TIME_NO_FLOPS] += may_compute ? 0 : time.user;
         return;
+    }
     /* Page faults beyond those that the rate includes, as on first touch, bring no work. */
     const double included = estimate->in_kernel / fmax(1 - estimate->in_kernel, 0.1);
     const double seconds = time.user * (1 + fmin(time.kernel / time.user, included));

@@ -15,14 +15,18 @@ static double sampled(const Course *course, Metric metric, Window window)
     return course_read(course, metric, ORIGIN_SAMPLED, window).value;
 }
 
-/* The share of the computing time that loop rates cover. The kernel and interpreters do next to
- * no flops, so their time is not filled in. */
-static double rated_share(const Course *course, Window window)
+/* The share that loop rates cover of the time which may add to the metric. The kernel and
+ * interpreters do next to no flops, so their time is not filled in. Loops that fill or copy arrays
+ * do none either, but they do move bytes. */
+static double rated_share(const Course *course, Metric metric, Window window)
 {
+    const double no_flops =
+        metric == METRIC_MEMORY_BANDWIDTH ? 0 : sampled(course, METRIC_TIME_NO_FLOPS, window);
     const double rated = sampled(course, METRIC_TIME_RATED, window);
     const double computing = sampled(course, METRIC_TIME_USEFUL, window) -
                              fmax(sampled(course, METRIC_TIME_KERNEL, window), 0) -
-                             fmax(sampled(course, METRIC_TIME_INTERPRETER, window), 0);
+                             fmax(sampled(course, METRIC_TIME_INTERPRETER, window), 0) -
+                             fmax(no_flops, 0);
     return computing > rated ? rated / computing : rated > 0 ? 1 : rated;
 }
 
@@ -38,7 +42,7 @@ static Reading read_origin(const Thresholds *thresholds, const Course *course, M
     if (reading.coverage < threshold(thresholds, "figures.least_coverage"))
         reading.value = NAN;
     if (is_loop_rate(metric, origin)) {
-        const double share = rated_share(course, window);
+        const double share = rated_share(course, metric, window);
         const double of_all = sampled(course, METRIC_TIME_RATED, window) /
                               sampled(course, METRIC_TIME_USEFUL, window);
         const bool enough = share >= threshold(thresholds, "figures.least_rated_share") &&
@@ -92,7 +96,7 @@ static const char *note_on(const Analysis *analysis, const Course *course, Metri
 {
     if (is_loop_rate(metric, origin))
         return summary_printf(analysis->summary, "estimated from loops in %s of the computing time",
-                              percent(rated_share(course, window)).text);
+                              percent(rated_share(course, metric, window)).text);
     if (metric == METRIC_MEMORY_BANDWIDTH && origin == ORIGIN_COUNTER && course->from_misses)
         return "estimated from the job's own cache misses";
     const double coverage = course_read(course, metric, origin, window).coverage;
@@ -137,7 +141,8 @@ Measurement figures_measure(const Analysis *analysis, const Course *course, Wind
     result.balance = balance_measure(course, window, used->value * course->cores);
     if (course->tracks[METRIC_TIME_RATED][ORIGIN_SAMPLED])
         part->figures[METRIC_RATED_SHARE] =
-            (Figure){.value = rated_share(course, window), .origin = ORIGIN_SAMPLED};
+            (Figure){.value = rated_share(course, METRIC_MEMORY_BANDWIDTH, window),
+                     .origin = ORIGIN_SAMPLED};
     derive_figures(analysis, course, &result);
     return result;
 }

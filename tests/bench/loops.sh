@@ -13,6 +13,8 @@ set -euo pipefail
 ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 BUILD=${NPERF_BUILD:-$ROOT/build}
 SECONDS_EACH=${SECONDS_EACH:-2}
+# Several times the last cache, as in tests/kernels/driver.c.
+MEGABYTES=$(lscpu -B -C=ONE-SIZE | awk 'END { size = int(4 * $1 / 1e6); print (size > 400 ? size : 400) }')
 
 # Kind, threads, program, kernel, and its further arguments.
 cases() {
@@ -77,7 +79,7 @@ END
 # likwid_work THREADS KERNEL BYTES_PER_UPDATE: its two numbers, like those of our kernels. The
 # kernels of likwid-bench all do two flops an update.
 likwid_work() {
-    likwid-bench -t "$2" -w "N:400MB:$1" -i $((SECONDS_EACH * 50)) 2>/dev/null |
+    likwid-bench -t "$2" -w "N:${MEGABYTES}MB:$1" -i $((SECONDS_EACH * 20000 / MEGABYTES)) 2>/dev/null |
         awk -v bytes="$3" '/^Number of Flops/ { print $NF, $NF / 2 * bytes }'
 }
 
@@ -88,7 +90,7 @@ work() {
     export OMP_NUM_THREADS=$threads OPENBLAS_NUM_THREADS=$threads
     case $program in
     likwid-bench) likwid_work "$threads" "$kernel" "$@" ;;
-    numpy) /usr/bin/python3 "$ROOT/tests/kernels/numpy_kernels.py" "$kernel" "$SECONDS_EACH" ;;
+    numpy) /usr/bin/python3 "$ROOT/tests/kernels/numpy_kernels.py" "$kernel" "$SECONDS_EACH" "$MEGABYTES" ;;
     *) "$BUILD/tests/kernels-$program" "$kernel" "$SECONDS_EACH" "$@" ;;
     esac
 }

@@ -65,7 +65,7 @@ labels() {
     sampled -- "$KERNELS" chase 1
     between "$(share time_chase)" 0.4 1.01
     between "$(share time_divide)" 0 0.05
-    OPENBLAS_NUM_THREADS=1 sampled -- /usr/bin/python3 "$ROOT/tests/kernels/numpy_kernels.py" dgemm 1.5
+    OPENBLAS_NUM_THREADS=1 sampled -- /usr/bin/python3 "$ROOT/tests/kernels/numpy_kernels.py" dgemm 1.5 0
     between "$(share time_numeric)" 0.5 1.01
     between "$(share time_dense)" 0.4 1.01
 }

@@ -112,11 +112,13 @@ static void add_tally(const Tally *tally, size_t row G_GNUC_UNUSED, void *data)
         ((Tally *)data)->amounts[metric] += tally->amounts[metric];
 }
 
-static LoopTimes *new_loop_times(void)
+static const char *const USUAL_CACHES = "l3:1(size=32MiB) l2:2(size=1MiB) pu:1";
+
+static LoopTimes *new_loop_times(const char *caches)
 {
     hwloc_topology_t topology;
     hwloc_topology_init(&topology);
-    hwloc_topology_set_synthetic(topology, "l3:1(size=32MiB) l2:2(size=1MiB) pu:1");
+    hwloc_topology_set_synthetic(topology, caches);
     hwloc_topology_load(topology);
     const Step step = {.topology = topology, .cpus = hwloc_topology_get_topology_cpuset(topology)};
     LoopTimes *times = loop_times_new(&step, 2000);
@@ -143,7 +145,7 @@ static void place_thread(const Sweep *sweep, double nanoseconds, Snapshot *snaps
 }
 
 /* What a second of the sweep gives, from 20 s of samples with random gaps. */
-static Tally simulate(const Code *code, Sweep sweep)
+static Tally simulate(const Code *code, Sweep sweep, const char *caches)
 {
     enum {
         RATE = 300,
@@ -151,7 +153,7 @@ static Tally simulate(const Code *code, Sweep sweep)
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(Pace) pace = pace_new(decode(code, 0));
-    LoopTimes *times = new_loop_times();
+    LoopTimes *times = new_loop_times(caches);
     Trail trail = {0};
     Tally tally = {0};
     Event sample = {.pid = 1, .tid = 1};
@@ -172,7 +174,7 @@ static Tally simulate(const Code *code, Sweep sweep)
 
 static void assert_memory_stream(const Code *code, Sweep sweep, double bytes_per_element)
 {
-    const Tally tally = simulate(code, sweep);
+    const Tally tally = simulate(code, sweep, USUAL_CACHES);
     const double elements = sweep.speed * 1e9 * tally.amounts[METRIC_TIME_RATED];
     g_assert_cmpfloat(tally.amounts[METRIC_TIME_RATED], >, 0.9);
     g_assert_cmpfloat(tally.amounts[METRIC_TIME_STREAM], >, 0.9);
@@ -196,7 +198,7 @@ static void test_in_cache(void)
     for (uint64_t length = 256; 24 * length < 30 * MIB; length = length * 3 / 8 * 4) {
         for (int speed = 1; speed <= 64; speed *= 4) {
             const Sweep sweep = {length, length, 1, speed / 16.0, false};
-            const Tally tally = simulate(CODE(triad), sweep);
+            const Tally tally = simulate(CODE(triad), sweep, USUAL_CACHES);
             const double rated = tally.amounts[METRIC_TIME_RATED];
             g_assert_cmpfloat(tally.amounts[METRIC_TIME_STREAM], ==, 0);
             g_assert_cmpfloat(tally.amounts[METRIC_MEMORY_BANDWIDTH], ==, 0);
@@ -208,11 +210,31 @@ static void test_in_cache(void)
     }
 }
 
+static void test_cache_of_a_whole_host(void)
+{
+    const Sweep sweep = {4 * MIB, 4 * MIB, 1, 0.5, false};
+    const Tally guest = simulate(CODE(triad), sweep, "l3:1(size=300MiB) l2:2(size=2MiB) pu:1");
+    g_assert_cmpfloat(guest.amounts[METRIC_TIME_RATED], ==, 0);
+    g_assert_cmpfloat(guest.amounts[METRIC_TIME_STREAM], ==, 0);
+    const Tally host = simulate(CODE(triad), sweep, "l3:1(size=300MiB) l2:60(size=2MiB) pu:1");
+    g_assert_cmpfloat(host.amounts[METRIC_TIME_RATED], >, 0.9);
+    g_assert_cmpfloat(host.amounts[METRIC_MEMORY_BANDWIDTH], ==, 0);
+}
+
+static void test_loops_without_flops(void)
+{
+    const Sweep sweep = {256, 256, 1, 1, false};
+    const Tally integers = simulate(CODE(hashing), sweep, USUAL_CACHES);
+    g_assert_cmpfloat(integers.amounts[METRIC_TIME_NO_FLOPS], >, 0.99);
+    g_assert_cmpfloat(simulate(CODE(triad), sweep, USUAL_CACHES).amounts[METRIC_TIME_NO_FLOPS], ==,
+                      0);
+}
+
 /* What a second in a walk with that stride over that many bytes counts as. */
 static Tally walk(uint64_t stride, uint64_t size)
 {
     g_autoptr(Pace) pace = pace_new(decode(CODE(across), 0));
-    LoopTimes *times = new_loop_times();
+    LoopTimes *times = new_loop_times(USUAL_CACHES);
     Trail trail = {0};
     Tally tally = {0};
     Event sample = {.pid = 1, .tid = 1};
@@ -240,7 +262,7 @@ static void test_damaged_code(void)
 {
     const Code *const seeds[] = {CODE(triad), CODE(reswept), CODE(indexed), CODE(spilled)};
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    LoopTimes *times = new_loop_times();
+    LoopTimes *times = new_loop_times(USUAL_CACHES);
     Trail trail = {0};
     Tally tally = {0};
     Event sample = {.snapshot.stack_words = STACK_WORDS};
@@ -287,6 +309,8 @@ int main(int argc, char **argv)
     g_test_add_func("/code/position", test_position);
     g_test_add_func("/code/memory-rates", test_memory_rates);
     g_test_add_func("/code/in-cache", test_in_cache);
+    g_test_add_func("/code/cache-of-a-whole-host", test_cache_of_a_whole_host);
+    g_test_add_func("/code/loops-without-flops", test_loops_without_flops);
     g_test_add_func("/code/damaged-code", test_damaged_code);
     return g_test_run();
 }

@@ -244,6 +244,19 @@ JOB_TEST(a_count_wins_over_an_estimate)
     }
 }
 
+JOB_TEST(loops_without_flops_add_only_bytes)
+{
+    Record *record = add_busy_step(job, "0-7", 8);
+    SAMPLED(record, TIME_USEFUL, 8);
+    SAMPLED(record, TIME_RATED, 6.4);
+    SAMPLED(record, TIME_NO_FLOPS, 1.6);
+    SAMPLED(record, FLOP_RATE, 8e9);
+    SAMPLED(record, MEMORY_BANDWIDTH, 8e9);
+    const Part *whole = summarize(job);
+    assert_figure(whole, FLOP_RATE, 8e9);
+    assert_figure(whole, MEMORY_BANDWIDTH, 10e9);
+}
+
 JOB_TEST(a_small_share_gives_no_estimate)
 {
     Record *record = add_busy_step(job, "0-7", 8);
@@ -318,6 +331,7 @@ int main(int argc, char **argv)
     ADD_JOB_TEST("figures", suspended_time_is_left_out);
     ADD_JOB_TEST("figures", an_empty_record_is_too_short);
     ADD_JOB_TEST("figures", a_count_wins_over_an_estimate);
+    ADD_JOB_TEST("figures", loops_without_flops_add_only_bytes);
     ADD_JOB_TEST("figures", a_small_share_gives_no_estimate);
     ADD_JOB_TEST("figures", the_slow_node_is_named);
     ADD_JOB_TEST("figures", nonsense_does_no_harm);
