@@ -71,8 +71,24 @@ static void derive_vector_share(Part *part)
            METRIC_FLOP_RATE_SCALAR);
 }
 
+/* The activity of tensor cores gives no flops, since their precision is not known. Where they do
+ * most of the arithmetic, the rest would put a matrix product at the foot of the roofline. */
+static void drop_flops_beside_tensor_work(Part *part)
+{
+    const double others =
+        part_value(part, METRIC_GPU_FP64_ACTIVE) + part_value(part, METRIC_GPU_FP32_ACTIVE);
+    if (part->kernels_only || !(part_value(part, METRIC_GPU_TENSOR_ACTIVE) > others))
+        return;
+    part->figures[METRIC_GPU_FLOP_RATE] = part->figures[METRIC_GPU_FLOP_RATE_SP] = (Figure){
+        .value = NAN,
+        .missing = MISSING_UNSUPPORTED,
+        .note = "tensor cores do most of the arithmetic, and their flops cannot be counted",
+    };
+}
+
 static void derive_gpu_ratios(Part *part)
 {
+    drop_flops_beside_tensor_work(part);
     const double *ceilings = part->gpu_ceilings;
     derive_ratio(part, METRIC_GPU_INTENSITY, METRIC_GPU_FLOP_RATE, METRIC_GPU_BANDWIDTH);
     derive_roof_share(part, METRIC_GPU_MEMORY_ROOF_SHARE, METRIC_GPU_BANDWIDTH,

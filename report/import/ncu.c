@@ -68,6 +68,7 @@ static const struct {
     {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_*", METRIC_GPU_TENSOR_ACTIVE},
     {"sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_*", METRIC_GPU_FP64_ACTIVE},
     {"sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_*", METRIC_GPU_FP32_ACTIVE},
+    {"sm__pipe_alu_cycles_active.avg.pct_of_peak_sustained_*", METRIC_GPU_INTEGER_ACTIVE},
     OPERATION(0, "dadd"),
     OPERATION(1, "dmul"),
     OPERATION(2, "dfma"),

@@ -10,8 +10,12 @@ static bool detect(Case *c, Finding *finding)
     finding->confidence =
         pipe.share >= limit(c, "gpu-compute.sure_share") ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
     finding->evidence = say(c, "The kernels reach %s of %s.", percent(pipe.share).text, pipe.name);
-    finding->advice = "The job uses the hardware well. It gets faster only with more GPUs, with a "
-                      "lower precision, or with an algorithm that needs fewer operations.";
+    finding->advice =
+        pipe.share == during_kernels(c, METRIC_GPU_INTEGER_ACTIVE)
+            ? "If this is arithmetic on indices, use 32 bits and move divisions out of the loops. "
+              "Otherwise the job gets faster only with more GPUs or fewer operations."
+            : "The job uses the hardware well. It gets faster only with more GPUs, with a lower "
+              "precision, or with an algorithm that needs fewer operations.";
     return true;
 }
 

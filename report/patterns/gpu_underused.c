@@ -43,8 +43,8 @@ static const char *find_cause(const Case *c, GString *evidence)
             return causes[i].advice;
         }
     }
-    return "Nsight Compute's warp states show what the kernels wait for: often scattered accesses, "
-           "dependent instructions or integer work.";
+    return "Nsight Compute's warp states show what the kernels wait for: often scattered accesses "
+           "or dependent instructions.";
 }
 
 /* From a count of their instructions alone. A tensor pipe

@@ -71,6 +71,7 @@ GpuPipe busiest_gpu_pipe(const Case *c)
     const GpuPipe pipes[] = {
         {during_kernels(c, METRIC_GPU_FP64_ACTIVE), "the FP64 pipes' peak"},
         {during_kernels(c, METRIC_GPU_FP32_ACTIVE), "the FP32 pipes' peak"},
+        {during_kernels(c, METRIC_GPU_INTEGER_ACTIVE), "the integer pipes' peak"},
         {during_kernels(c, METRIC_GPU_TENSOR_ACTIVE), "the tensor cores' peak"},
         {c->part->kernels_only ? value(c, METRIC_GPU_FLOP_ROOF_SHARE) : NAN, "the peak flop rate"},
     };

@@ -150,10 +150,10 @@ static void add_kernel_table(Node *section, const GPtrArray *regions)
 
 void add_gpu_section(Node *parent, const Summary *summary)
 {
-    static const Metric shares[] = {METRIC_GPU_MEMORY_PEAK_SHARE, METRIC_GPU_MEMORY_ROOF_SHARE,
-                                    METRIC_GPU_SM_ACTIVE,         METRIC_GPU_OCCUPANCY,
-                                    METRIC_GPU_FP64_ACTIVE,       METRIC_GPU_FP32_ACTIVE,
-                                    METRIC_GPU_TENSOR_ACTIVE,     METRIC_GPU_THROTTLED};
+    static const Metric shares[] = {
+        METRIC_GPU_MEMORY_PEAK_SHARE, METRIC_GPU_MEMORY_ROOF_SHARE, METRIC_GPU_SM_ACTIVE,
+        METRIC_GPU_OCCUPANCY,         METRIC_GPU_FP64_ACTIVE,       METRIC_GPU_FP32_ACTIVE,
+        METRIC_GPU_INTEGER_ACTIVE,    METRIC_GPU_TENSOR_ACTIVE,     METRIC_GPU_THROTTLED};
     const Part *whole = summary->whole;
     if (summary->gpus->len == 0 && !whole->kernels_only)
         return;

@@ -44,7 +44,7 @@ run_wrapped() {
 }
 
 @test "a streaming GPU with a sleeping host is at its memory's limit" {
-    GPU_DRAM=88 GPU_FP64=5 step 2.2
+    GPM_10=88 GPM_11=5 step 2.2
     xmllint --noout --schema "$ROOT/etc/job.xsd" job.xml
     [ "$(verdict job.xml)" = gpu-memory-bandwidth ]
     [ "$(xpath job.xml 'count(/job/findings/finding)')" = 1 ]
@@ -85,7 +85,7 @@ run_wrapped() {
 }
 
 @test "a MIG slice has shares, but no bytes, power or ceilings" {
-    GPU_DRAM=50 step 0.8 "env SLURM_STEP_GPUS 5" "env CUDA_VISIBLE_DEVICES MIG-slice"
+    GPM_10=50 step 0.8 "env SLURM_STEP_GPUS 5" "env CUDA_VISIBLE_DEVICES MIG-slice"
     [ "$(devices)" = MIG-slice ]
     within "$(metric job.xml gpu_utilization)" 1 0.01
     within "$(metric job.xml gpu_memory_peak_share)" 0.5 0.01
@@ -156,7 +156,7 @@ run_wrapped() {
 }
 
 @test "outside Slurm, only a device that the program uses is its own" {
-    export GPUS=2 GPU_BUSY=01 GPU_FP64=90 GPU_FAR=1
+    export GPUS=2 GPU_BUSY=01 GPM_11=90 GPU_FAR=1
     run_wrapped 'echo $$ >users; sleep 2.2'
     [ "$(devices)" = GPU-1 ]
     [ "$(verdict job.xml)" = gpu-compute ]

@@ -1,7 +1,8 @@
 #!/bin/bash
 # The check on a real GPU, Hopper or later, with nvcc and cuBLAS: "make test-gpu".
-# A streaming kernel must get gpu-memory-bandwidth, with the bandwidth within 10% of its own count,
-# and a matrix product gpu-compute. The records stay in BUILD/gpu-check.
+# Runs each kernel of kernels.cu under nperf, and gives its report to judge.sh. BUILD/gpu-check keeps
+# the records, and in answers.tsv each kernel's name and own rates with what the driver said of it.
+# A copy of that file in tests/data/nvml is played back by "make test".
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -12,26 +13,14 @@ rm -rf "$out"
 mkdir -p "$out"
 nvcc -O2 -arch=native -o "$out/kernels" "$here/kernels.cu" -lcublas
 
-query() {
-    xmllint --xpath "string($2)" "$out/$1.xml"
-}
-
 status=0
-for case in triad:gpu-memory-bandwidth product:gpu-compute; do
-    kernel=${case%:*}
-    "$build/bin/nperf" run --store "$out/$kernel" -- "$out/kernels" "$kernel" >"$out/$kernel.work"
+for kernel in triad product double single half integer small pausing idle; do
+    (sleep 5 && "$build/tests/gpu-ask" >"$out/said") &
+    rates=$("$build/bin/nperf" run --store "$out/$kernel" -- "$out/kernels" $kernel 8 2>"$out/$kernel.err")
+    wait $!
+    read -r bytes flops <<<"$rates"
+    printf '%s\t%s\t%s%s\n' $kernel "$bytes" "$flops" "$(<"$out/said")" >>"$out/answers.tsv"
     "$build/bin/nperf" report --store "$out/$kernel" --format xml last >"$out/$kernel.xml"
-    verdict=$(query "$kernel" /job/verdict/@pattern)
-    echo "$kernel: $verdict, expected ${case#*:}"
-    [ "$verdict" = "${case#*:}" ] || status=1
+    "$here/judge.sh" "$out/$kernel.xml" $kernel "$bytes" "$flops" || status=1
 done
-
-# The kernel's own rate is over its ten seconds; ours is over the time in which kernels ran.
-awk -v bytes="$(head -n 1 "$out/triad.work")" \
-    -v rate="$(query triad '/job/metrics/metric[@name="gpu_memory_bandwidth"]/@value')" \
-    -v busy="$(query triad '/job/metrics/metric[@name="gpu_utilization"]/@value')" 'BEGIN {
-    ratio = busy > 0 ? rate / busy / (bytes / 10) : 0
-    printf "bandwidth: %.3f of the %.0f GB/s that the kernel counts\n", ratio, bytes / 1e10
-    exit !(ratio >= 0.9 && ratio <= 1.1)
-}' || status=1
 exit $status

@@ -2,12 +2,13 @@
 /* A libnvidia-ml whose devices are H100s, or A100s without GPM. The environment says what they do:
  *   GPUS         how many there are
  *   GPU_BUSY     a digit for each: 1 if it works
- *   GPU_DRAM, GPU_FP64   percent, for those that work
+ *   GPM_<id>     that metric of GPM, for those that work; 10 is the DRAM's, 11 the FP64 pipes'
  *   GPU_AMPERE   set for A100s
  *   GPU_USERS    a file with the id of a process that computes on those that work
  *   GPU_FAR      set if no CPU of this machine is near them
  *   GPU_FAULT    "PATTERN CODE SECONDS": from then on, functions with such a name return the code,
  *                or hang (-1) or crash (-2)
+ * The other variables that it reads are those that ask.c prints, to play a real driver back.
  * "MIG-slice" is a slice of the first. */
 #if __has_include(<nvml.h>)
 #include <fnmatch.h>
@@ -45,10 +46,15 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static unsigned setting(const char *name)
+static double figure(const char *name, double otherwise)
 {
     const char *text = getenv(name);
-    return text ? strtoul(text, NULL, 10) : 0;
+    return text ? strtod(text, NULL) : otherwise;
+}
+
+static unsigned setting(const char *name)
+{
+    return (unsigned)figure(name, 0);
 }
 
 static bool is_slice(nvmlDevice_t device)
@@ -119,8 +125,8 @@ nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *uuid, unsigned length)
 
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *name, unsigned length)
 {
-    ANSWER(snprintf(name, length, "NVIDIA %s%s",
-                    setting("GPU_AMPERE") ? "A100-SXM4-40GB" : "H100 80GB HBM3",
+    const char *model = setting("GPU_AMPERE") ? "NVIDIA A100-SXM4-40GB" : "NVIDIA H100 80GB HBM3";
+    ANSWER(snprintf(name, length, "%s%s", getenv("GPU_NAME") ? getenv("GPU_NAME") : model,
                     is_slice(device) ? " MIG 1g.10gb" : ""));
 }
 
@@ -131,22 +137,22 @@ nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int *major,
 
 nvmlReturn_t nvmlDeviceGetNumGpuCores(nvmlDevice_t device, unsigned *numCores)
 {
-    WHOLE(*numCores = 132 * 128);
+    WHOLE(*numCores = figure("GPU_LANES", 132 * 128));
 }
 
 nvmlReturn_t nvmlDeviceGetMemoryBusWidth(nvmlDevice_t device, unsigned *busWidth)
 {
-    WHOLE(*busWidth = 5120);
+    WHOLE(*busWidth = figure("GPU_BUS_WIDTH", 5120));
 }
 
 nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *clock)
 {
-    WHOLE(*clock = type == NVML_CLOCK_MEM ? 2619 : 1980);
+    WHOLE(*clock = type == NVML_CLOCK_MEM ? figure("GPU_MEMORY_CLOCK", 2619) : 1980);
 }
 
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *clock)
 {
-    WHOLE(*clock = type == NVML_CLOCK_SM ? 1980 : 2619);
+    WHOLE(*clock = type == NVML_CLOCK_SM ? figure("GPU_CLOCK", 1980) : 2619);
 }
 
 nvmlReturn_t nvmlDeviceGetCpuAffinityWithinScope(nvmlDevice_t device, unsigned cpuSetSize,
@@ -165,7 +171,9 @@ nvmlReturn_t nvmlDeviceGetDeviceHandleFromMigDeviceHandle(nvmlDevice_t migDevice
 
 nvmlReturn_t nvmlDeviceGetGpuInstanceId(nvmlDevice_t device, unsigned *id)
 {
-    ANSWER_IF(is_slice(device), *id = SLICE_INSTANCE);
+    if (!is_slice(device))
+        return NVML_ERROR_INVALID_ARGUMENT;
+    ANSWER(*id = SLICE_INSTANCE);
 }
 
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned *infoCount,
@@ -241,21 +249,15 @@ nvmlReturn_t nvmlGpmMigSampleGet(nvmlDevice_t device, unsigned gpuInstanceId,
 
 static double gpm_value(unsigned id)
 {
-    switch (id) {
-    case NVML_GPM_METRIC_GRAPHICS_UTIL:
-    case NVML_GPM_METRIC_SM_UTIL:
-        return 100;
-    case NVML_GPM_METRIC_SM_OCCUPANCY:
-        return 60;
-    case NVML_GPM_METRIC_DRAM_BW_UTIL:
-        return setting("GPU_DRAM");
-    case NVML_GPM_METRIC_FP64_UTIL:
-        return setting("GPU_FP64");
-    case NVML_GPM_METRIC_PCIE_RX_PER_SEC:
-        return 2;
-    default:
-        return 0;
-    }
+    static const double usual[NVML_GPM_METRIC_MAX] = {
+        [NVML_GPM_METRIC_GRAPHICS_UTIL] = 100,
+        [NVML_GPM_METRIC_SM_UTIL] = 100,
+        [NVML_GPM_METRIC_SM_OCCUPANCY] = 60,
+        [NVML_GPM_METRIC_PCIE_RX_PER_SEC] = 2,
+    };
+    char name[32];
+    snprintf(name, sizeof name, "GPM_%u", id);
+    return figure(name, usual[id]);
 }
 
 /* Like the driver, it may write to all of the array that its own header declares. */

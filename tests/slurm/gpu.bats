@@ -15,7 +15,7 @@ setup_file() {
     share "$BUILD/tests/nvml/libnvidia-ml.so.1"
     install -m 755 /dev/stdin "$PREFIX/tests/collect" <<END
 #!/bin/sh
-export LD_LIBRARY_PATH=$PREFIX/tests GPUS=3 GPU_BUSY=101 GPU_DRAM=85
+export LD_LIBRARY_PATH=$PREFIX/tests GPUS=3 GPU_BUSY=101 GPM_10=85
 exec $PREFIX/libexec/nperf/nperf-collect "\$@"
 END
     echo "Name=gpu File=/dev/null,/dev/zero,/dev/full" >"$CLUSTER_DIR/gres.conf"

@@ -41,6 +41,26 @@ JOB_TEST(compute_and_underuse)
     g_assert_null(finding_of(job->summary->whole, "serial"));
 }
 
+JOB_TEST(integer_work_is_computing)
+{
+    GPU(add_gpu_step(job, 1, 0, 0), 0, GPU_INTEGER_ACTIVE, 0.99);
+    assert_verdict(summarize(job), "gpu-compute");
+    g_assert_nonnull(strstr(part_verdict(job->summary->whole)->advice, "indices"));
+}
+
+JOB_TEST(tensor_work_has_no_flop_rate)
+{
+    for (int mostly_tensor = 0; mostly_tensor <= 1; mostly_tensor++) {
+        Record *record = add_gpu_step(job, 1, 0.2, 0.3);
+        GPU(record, 0, GPU_FP32_ACTIVE, 0.1);
+        GPU(record, 0, GPU_FLOP_RATE, 5e12);
+        GPU(record, 0, GPU_TENSOR_ACTIVE, mostly_tensor ? 0.6 : 0.2);
+        const Part *whole = summarize(job);
+        g_assert_cmpint(!!isnan(part_value(whole, METRIC_GPU_FLOP_RATE)), ==, mostly_tensor);
+        g_assert_cmpint(!!isnan(part_value(whole, METRIC_GPU_INTENSITY)), ==, mostly_tensor);
+    }
+}
+
 JOB_TEST(busy_gpus_of_which_no_more_is_known_get_no_verdict)
 {
     add_gpu_step(job, 0.97, NAN, NAN);
@@ -114,6 +134,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_JOB_TEST("devices", bandwidth_has_two_denominators);
     ADD_JOB_TEST("devices", compute_and_underuse);
+    ADD_JOB_TEST("devices", integer_work_is_computing);
+    ADD_JOB_TEST("devices", tensor_work_has_no_flop_rate);
     ADD_JOB_TEST("devices", busy_gpus_of_which_no_more_is_known_get_no_verdict);
     ADD_JOB_TEST("devices", an_idle_device_is_named);
     ADD_JOB_TEST("devices", input_that_starves_the_gpu_is_the_verdict);
