@@ -36,7 +36,7 @@ no_collector_is_left() {
 # run_wrapped COMMAND: under "nperf run", with a wrapper as collect_command.
 run_wrapped() {
     printf '#!/bin/sh\nexec env LD_LIBRARY_PATH=%q %s %q "$@"\n' "$BUILD/tests/nvml" \
-        "$(env | grep ^GPU | xargs)" "$BUILD/libexec/nperf/nperf-collect" >wrapper
+        "$(env | grep '^GP[UM]' | xargs)" "$BUILD/libexec/nperf/nperf-collect" >wrapper
     chmod +x wrapper
     printf '[nperf]\ncollect_command=%s\n' "$PWD/wrapper" >nperf.conf
     "${NPERF_RUN[@]}" --config nperf.conf -- sh -c "$1"
