@@ -60,6 +60,18 @@ run_wrapped() {
     grep -q 'upper estimate' job.html
 }
 
+@test "what real drivers answered gives the right verdicts and rates" {
+    local fields count=0
+    while IFS=$'\t' read -ra fields; do
+        mkdir $((++count))
+        (cd $count && export XDG_DATA_HOME=$PWD/data "${fields[@]:3}" && step 2.2 &&
+            "$ROOT/tests/gpu/judge.sh" job.xml "${fields[@]:0:3}" && touch good) </dev/null &
+    done < <(grep -hv '^#' "$ROOT"/tests/data/nvml/*.tsv)
+    wait
+    [ $count -ge 2 ]
+    [ "$(find . -name good | wc -l)" = $count ]
+}
+
 @test "only the granted devices are read, on either side of a device cgroup" {
     export GPU_BUSY=1111
     GPUS=4 step 0.8 "env SLURM_STEP_GPUS 1,3"
