@@ -52,14 +52,16 @@ teardown() {
 # Keeps all CPUs busy, in two steps inside the batch step, and prints the summary's path.
 summarize_busy_job() {
     local job
-    job=$(run_job --nperf=code=off --exclusive --ntasks="$CPUS" <<'EOF'
+    job=$(submit --nperf=code=off --exclusive --ntasks="$CPUS" <<'EOF'
 #!/bin/sh
 for step in 0 1; do
     srun sh -c 'timeout 2 sh -c "while :; do :; done"; true'
 done
 EOF
     )
-    [ "$(job_field "$job" ExitCode)" = 0:0 ] && nodes_are_up &&
+    # Asking Slurm ten times a second would take a tenth of the CPUs from the job.
+    sleep 4.5
+    wait_for_job "$job" && [ "$(job_field "$job" ExitCode)" = 0:0 ] && nodes_are_up &&
         summarize "$job" --machine "$PREFIX/tests/node.xml"
 }
 
