@@ -4,11 +4,14 @@
 # For each ceiling, every likwid-bench kernel that could set it is tried briefly, and the best is
 # then run as a user would run it. Only those last runs count as likwid-bench's time. Both tools
 # get the same working sets. likwid-bench leaves out write-allocate, so it is added to its figures.
+# On a shared host the clock drifts, and L3 and memory vary by a third within seconds. So the tools
+# take turns several more times, and the best of each counts.
 #
 # Usage: ceilings.sh [CORES...]     by default one core and the whole node
 set -euo pipefail
 export LC_ALL=C
 
+MORE_TURNS=5
 nperf=${NPERF_BUILD:-$(dirname "$0")/../../build}/bin/nperf
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -67,22 +70,26 @@ write_allocate() {
 
 # peer CEILING CORES KERNEL [OPTION...]: flop/s or B/s.
 peer() {
-    local ceiling=$1 cores=$2 kernel=$3 line=MByte/s: group rate
+    local ceiling=$1 cores=$2 name=$3 line=MByte/s: group rate
     shift 3
     [[ $ceiling != flops* ]] || line=MFlops/s:
     group=N:$(($(working_set "$ceiling" "$cores") / 1000))kB:$cores:1:$threads_per_core
-    rate=$(likwid-bench -t "$kernel" -W "$group" "$@" 2>/dev/null |
+    rate=$(likwid-bench -t "$name" -W "$group" "$@" 2>/dev/null |
         awk -v line=$line '$1 == line { print $2 }')
-    : "${rate:?likwid-bench -t $kernel -W $group failed}"
-    calculate "$rate * 1e6 * $(write_allocate "$ceiling" "$kernel")"
+    : "${rate:?likwid-bench -t $name -W $group failed}"
+    calculate "$rate * 1e6 * $(write_allocate "$ceiling" "$name")"
 }
 
-# best_kernel CEILING CORES: "RATE KERNEL", from runs that each move 2 GB a core.
+# briefly CEILING CORES KERNEL: a run that moves 2 GB a core.
+briefly() {
+    peer "$@" -i "$(calculate "2e9 * $2 / $(working_set "$1" "$2")")"
+}
+
+# best_kernel CEILING CORES: "RATE KERNEL".
 best_kernel() {
-    local kernel iterations
-    iterations=$(calculate "2e9 * $2 / $(working_set "$1" "$2")")
-    for kernel in $(candidates "$1"); do
-        echo "$(peer "$1" "$2" "$kernel" -i "$iterations") $kernel"
+    local name
+    for name in $(candidates "$1"); do
+        echo "$(briefly "$1" "$2" "$name") $name"
     done | sort -n | tail -n 1
 }
 
@@ -90,24 +97,37 @@ measure() {
     "$nperf" machine measure -o "$work/machine.xml" 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
 }
 
-# compare CEILING CORES: prints a row, and adds to peer_seconds.
+# raise ARRAY CEILING CORES RATE
+raise() {
+    local -n best=$1
+    best[$2 $3]=$(calculate "$4 > ${best[$2 $3]:-0} ? $4 : ${best[$2 $3]:-0}")
+}
+
+our_ceiling() {
+    of "//ceiling[@name='$1' and @cores=$2]/@value"
+}
+
+# compare CEILING CORES: adds a row, and to peer_seconds.
 compare() {
-    local ours brief kernel start theirs
-    ours=$(of "//ceiling[@name='$1' and @cores=$2]/@value")
-    [ -n "$ours" ] || return 0
-    read -r brief kernel < <(best_kernel "$1" "$2")
-    if [ "$1" = memory ]; then
-        # On a shared host the bandwidth drifts within a minute, so ours is taken anew, between
-        # likwid-bench's two runs.
-        measure
-        ours=$(of "//ceiling[@name='memory' and @cores=$2]/@value")
-    fi
+    local brief start
+    [ -n "$(our_ceiling "$@")" ] || return 0
+    rows+=("$*")
+    read -r brief "kernel[$*]" < <(best_kernel "$@")
+    raise ours "$@" "$(our_ceiling "$@")"
+    raise theirs "$@" "$brief"
     start=$EPOCHREALTIME
-    theirs=$(peer "$1" "$2" "$kernel")
+    raise theirs "$@" "$(peer "$@" "${kernel[$*]}")"
     peer_seconds=$(calculate "$peer_seconds + $EPOCHREALTIME - $start" 2)
-    theirs=$((theirs > brief ? theirs : brief))
-    printf '%-13s %5d %9s %9s %6s  >= 0.97  %s\n' "$1" "$2" "$(calculate "$ours / 1e9" 1)" \
-        "$(calculate "$theirs / 1e9" 1)" "$(calculate "$ours / $theirs" 2)" "$kernel"
+}
+
+take_another_turn() {
+    local row ceiling cores
+    measure
+    for row in "${rows[@]}"; do
+        read -r ceiling cores <<<"$row"
+        raise ours "$ceiling" "$cores" "$(our_ceiling "$ceiling" "$cores")"
+        raise theirs "$ceiling" "$cores" "$(briefly "$ceiling" "$cores" "${kernel[$row]}")"
+    done
 }
 
 start=$EPOCHREALTIME
@@ -124,13 +144,21 @@ threads_per_core=$(lscpu | awk -F : '/Thread\(s\) per core/ { print $2 + 0; exit
 counts=("$@")
 [ $# -gt 0 ] || mapfile -t counts < <(printf '1\n%s\n' "$(of /machine/@cores)" | uniq)
 
-echo "Ceilings in Gflop/s and GB/s"
-printf '%-13s %5s %9s %9s %6s  %-7s  %s\n' ceiling cores nperf likwid ratio target kernel
-peer_seconds=0
+declare -A ours theirs kernel
+rows=() peer_seconds=0
 for cores in "${counts[@]}"; do
     for ceiling in flops_dp flops_sp flops_scalar l1 l2 l3 memory; do
         compare $ceiling "$cores"
     done
+done
+for _ in $(seq $MORE_TURNS); do take_another_turn; done
+
+echo "Ceilings in Gflop/s and GB/s"
+printf '%-13s %5s %9s %9s %6s  %-7s  %s\n' ceiling cores nperf likwid ratio target kernel
+for row in "${rows[@]}"; do
+    printf '%-13s %5d %9s %9s %6s  >= 0.97  %s\n' "${row% *}" "${row#* }" \
+        "$(calculate "${ours[$row]} / 1e9" 1)" "$(calculate "${theirs[$row]} / 1e9" 1)" \
+        "$(calculate "${ours[$row]} / ${theirs[$row]}" 2)" "${kernel[$row]}"
 done
 printf '%-19s %9s %9s %6s  <= 0.20\n' seconds "$our_seconds" "$peer_seconds" \
     "$(calculate "$our_seconds / $peer_seconds" 2)"

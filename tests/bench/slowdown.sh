@@ -32,8 +32,9 @@ watched() {
 take_turns() (
     export OMP_PROC_BIND=true OMP_WAIT_POLICY=passive
     rm -f "$table"
-    "$BUILD/tests/turns" "$table" "$1" "$2" second &
-    ${3:-} "$BUILD/tests/turns" "$table" "$1" "$2" first
+    # At random addresses, one twin can be 2% faster than the other for its whole life.
+    setarch -R "$BUILD/tests/turns" "$table" "$1" "$2" second &
+    ${3:-} setarch -R "$BUILD/tests/turns" "$table" "$1" "$2" first
     wait $!
 )
 

@@ -219,11 +219,12 @@ static void rest(void)
         usleep(20000);
 }
 
+/* 100 MiB a second, also where a guest's first touch of a page is slow. */
 static void leak(void)
 {
-    while (now() < end) {
+    for (double next = now(); now() < end;) {
         sink = array_new(1 << 18)[1];
-        for (const double next = now() + 0.02; now() < next;)
+        for (next += 0.02; now() < next;)
             logistic_map(100000);
     }
 }
