@@ -158,5 +158,8 @@ bool cgroup_read_memory(Cgroup *cgroup, CgroupMemory *memory)
     memory->cache = fdim(keyed_number(content.text, unified ? "file" : "total_cache"), shared);
     memory->charged =
         read_bytes(controller, &cgroup->memory_charged, "memory.usage_in_bytes", "memory.current");
+    /* The statistics may lag behind memory that was freed, and the charge does not. */
+    if (memory->used > memory->charged)
+        memory->used = memory->charged;
     return !isnan(memory->used);
 }

@@ -16,6 +16,9 @@ static const double NOTABLE_SHARE = 0.05;
 static const double WALK_SHARE_OF_TIME = 0.005;
 static const double WALK_CREDIT_SECONDS = 0.2;
 
+/* The kernel gathers a cgroup's statistics lazily, but at least this often. */
+static const double STATISTICS_LAG_SECONDS = 2;
+
 static const double LONGEST_SPAWN_SECONDS = 0.005;
 
 static bool may_have_changed(const Family *family)
@@ -38,10 +41,20 @@ static double passed_peak(const CgroupMemory *before, const CgroupMemory *now, d
     return fmax(now->peak - now->charged - lost_cache, 0);
 }
 
-static MemoryLevel sample_cgroup(Memory *memory, const Family *family, double file_bytes)
+/* True if the last reading may be out of date, or may have been so when it was taken. */
+static bool needs_reading(Memory *memory, const Family *family, double seconds)
+{
+    const bool changed = may_have_changed(family);
+    const bool lagged = memory->quiet_seconds <= STATISTICS_LAG_SECONDS;
+    memory->quiet_seconds = changed ? 0 : memory->quiet_seconds + seconds;
+    return memory->samples++ % SAMPLES_BETWEEN_READINGS == 0 || changed || lagged;
+}
+
+static MemoryLevel sample_cgroup(Memory *memory, const Family *family, double file_bytes,
+                                 double seconds)
 {
     const CgroupMemory before = memory->cgroup;
-    if (memory->samples++ % SAMPLES_BETWEEN_READINGS != 0 && !may_have_changed(family))
+    if (!needs_reading(memory, family, seconds))
         return (MemoryLevel){before.used, before.cache};
     CgroupMemory now;
     if (!cgroup_read_memory(family->cgroup, &now))
@@ -130,7 +143,7 @@ MemoryLevel memory_sample(Memory *memory, const Family *family, double file_byte
         memory->started = true;
     }
     if (memory->from_cgroup)
-        return sample_cgroup(memory, family, file_bytes);
+        return sample_cgroup(memory, family, file_bytes, seconds);
     return (MemoryLevel){sample_processes(memory, family, seconds), NAN};
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     bool from_cgroup;
     bool started;
     unsigned samples;
+    double quiet_seconds; /* since the processes last touched memory */
 
     double high_water, most_files; /* of any one process */
     double walked_sum;             /* of the processes' resident memory, at the last page walk */

@@ -42,8 +42,7 @@ run_jobs() {
     submit --job-name=unmeasured -n 2 --wrap "sleep 2"
     eventually has_record "$requeued"
     sleep 2
-    as_admin scontrol requeue "$requeued"
-    eventually as_admin scontrol update JobId="$requeued" StartTime=now
+    requeue "$requeued"
     eventually accounts_are_settled
 }
 

@@ -115,6 +115,18 @@ job_field() {
     as_admin scontrol show job "$1" | grep -oP "(^| )$2=\K\S*"
 }
 
+is_pending() {
+    [ "$(job_field "$1" JobState)" = PENDING ]
+}
+
+# requeue ID: and lets it start again soon.
+requeue() {
+    as_admin scontrol requeue "$1" && eventually is_pending "$1" || return
+    # Slurm refuses a launch in the very second in which it has revoked the job's credential.
+    sleep 2
+    as_admin scontrol update job="$1" StartTime=now
+}
+
 nodes_are_up() {
     local reasons
     reasons=$(as_admin sinfo --noheader --list-reasons) && [ -z "$reasons" ]

@@ -142,19 +142,11 @@ END
     same "$(step_fact "$job" 0 job.alias)$(step_fact "$job" 0 job.nodes | xargs)" "2 2"
 }
 
-is_requeued() {
-    [ "$(job_field "$1" JobState)" = PENDING ]
-}
-
 @test "a requeued job keeps the records of both runs" {
     job=$(submit --nperf --requeue --wrap \
         'srun echo run ${SLURM_RESTART_COUNT:=0}; [ $SLURM_RESTART_COUNT = 1 ] || sleep 60')
     eventually grep -qs 'run 0' "$WORK/$job.out"
-    as_admin scontrol requeue "$job"
-    eventually is_requeued "$job"
-    # Slurm refuses a launch in the very second in which it has revoked the job's credential.
-    sleep 2
-    as_admin scontrol update job="$job" StartTime=now
+    requeue "$job"
     wait_for_job "$job"
     ended_as "$job" COMPLETED 0:0 "run 1"
     same "$(step_fact "$job" 0 job.restart | xargs)" "0 1"

@@ -58,7 +58,7 @@ need_cgroups() {
     need_cgroups
     [ "$(stat -f -c %T "$WORK")" != tmpfs ] || skip "the working folder is in memory"
     as_user srun "$OPTION" sh -c "dd if=/dev/zero of=zeros bs=1M count=100 status=none
-        $LOAD hold 30 share 30 fork 3 rest 0.6"
+        $LOAD hold 30 share 30 fork 3 rest 2.6" # the kernel's statistics may lag by 2 s
     within "$(value max memory_used)" 60e6 0.15
     between "$(value max memory_cache)" 95e6 130e6
     within "$(value total io_write)" $((100 << 20)) 0.05

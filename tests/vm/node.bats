@@ -168,7 +168,7 @@ neighbour() {
 @test "the step's cgroup has a daemon's time, and tells memory from the cache of NFS" {
     as_user srun --nperf=counters=off,code=off sh -c "$LOAD daemon 2 | cat
         dd if=/dev/zero of=$STORE/zeros bs=1M count=50 status=none
-        $LOAD hold 30 share 30 fork 3 rest 1; rm $STORE/zeros"
+        $LOAD hold 30 share 30 fork 3 rest 2.6; rm $STORE/zeros"
     step=$(last_job).0
     between "$(value "$step" total cpu_busy task 0)" 1.9 100
     within "$(value "$step" max memory_used)" 60e6 0.15

@@ -92,7 +92,7 @@ allocation_cases() {
     verdict_case short-pause compute-bound "$two" 'workload dense 2 sleep 0.4 dense 2'
     verdict_case hang stall "$two" 'srun workload dense 1.5 sleep 4'
     verdict_case small-writes io-bound "$one" 'workload writes 3'
-    verdict_case leak +memory-growth "$one --mem=900" 'workload leak 4'
+    verdict_case leak +memory-growth "$one --mem=1500" 'workload leak 18'
     verdict_case much-memory +memory-overrequest "$one --mem=1900" 'workload scalar 3'
     verdict_case enough-memory memory-bandwidth "$one --mem=900" 'workload stream 4'
     verdict_case much-time +time-overrequest "$one $(time_limit 120)" 'workload scalar 2.5'

@@ -219,11 +219,11 @@ static void rest(void)
         usleep(20000);
 }
 
-/* 100 MiB a second, also where a guest's first touch of a page is slow. */
+/* 50 MiB a second, also where a guest's first touch of a page is slow. */
 static void leak(void)
 {
     for (double next = now(); now() < end;) {
-        sink = array_new(1 << 18)[1];
+        sink = array_new(1 << 17)[1];
         for (next += 0.02; now() < next;)
             logistic_map(100000);
     }
