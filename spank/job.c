@@ -19,7 +19,7 @@ enum {
 
 /* SPANK gives cores in Slurm's own numbering, which depends on slurm.conf as well as on the
  * hardware. This is how slurmstepd translates them for its cpusets; it is not in a public header,
- * but the same from 22.05 to 26.05. The symbols are weak because srun and sbatch lack the first. */
+ * but the same from 22.05 to 26.11. The symbols are weak because srun and sbatch lack the first. */
 extern int xcpuinfo_abs_to_mac(char *cores, char **cpus) __attribute__((weak));
 extern void slurm_xfree(void **pointer) __attribute__((weak));
 

@@ -74,7 +74,7 @@ ask() {
 
 # charged AWK_CONDITION: the number of runs in sacct, and their core-seconds.
 charged() {
-    as_admin sacct -aXDnP -S now-1hour --format=JobName,User,CPUTimeRAW |
+    as_admin sacct -aXDnP -S now-1hour --format=JobName,User,CPUTimeRAW,State |
         awk -F'|' "$1 { runs++; seconds += \$3 } END { print runs, seconds }"
 }
 
@@ -87,7 +87,10 @@ totals_of() {
     [ "$(ask as_admin "$(totals_of /cluster)")" = "$(charged '$1 != "unmeasured"')" ]
     [ "$(ask as_admin "$(totals_of //coverage)")" = "$(charged 1)" ]
     [ "$(ask as_admin "$(totals_of "//user[@name='user2']")")" = "$(charged '$2 == "user2"')" ]
-    [ "$(ask as_admin "//state[@name='REQUEUED']/@jobs")" = 1 ]
+    # Slurm 26.11 calls the first attempt of the requeued job COMPLETED.
+    state=$(as_admin sacct -aXDnP -S now-1hour --jobs=1 --format=State | head -n 1)
+    [ "$(ask as_admin "$(totals_of "//state[@name='$state']")")" = \
+        "$(charged "\$1 != \"unmeasured\" && \$4 == \"$state\"")" ]
 
     as_admin sacct -aDP -S now-1hour --format=JobID,JobName,User,Start,Elapsed,NCPUS >"$WORK/saved"
     [ "$(ask as_admin "$(totals_of /cluster)" --sacct saved)" = "$(charged '$1 != "unmeasured"')" ]
