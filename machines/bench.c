@@ -164,7 +164,7 @@ static double cgroup_limit(const char *pattern, const char *mount, const char *f
     g_autofree char *groups = NULL;
     if (!g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL))
         return INFINITY;
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, groups, G_REGEX_MULTILINE, 0);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, groups, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
     double limit = INFINITY;
     for (char *group = g_strv_length(parts) > 1 ? parts[1] : NULL; group;) {
         g_autofree char *path = g_build_filename(mount, group, file, NULL);

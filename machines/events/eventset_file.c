@@ -135,7 +135,8 @@ static bool read_architecture(EventSet *set, GKeyFile *file, int *channel_counte
     if (!set->likwid_names)
         return false;
     g_autofree char *models = g_key_file_get_value(file, ARCHITECTURE, "cpu_models", NULL);
-    if (models && !(set->cpu_models = g_regex_new(models, G_REGEX_CASELESS, 0, error)))
+    if (models &&
+        !(set->cpu_models = g_regex_new(models, G_REGEX_CASELESS | G_REGEX_RAW, 0, error)))
         return false;
     set->numa_channels = g_key_file_get_boolean(file, ARCHITECTURE, "numa_channels", NULL);
     set->socket_bandwidth = set->flops_per_cycle = INFINITY;

@@ -44,7 +44,8 @@ static double threads_of(const Trial *trial)
 /* The number that the pattern's last group finds in the text. */
 static double number_in(const char *pattern, const char *text)
 {
-    g_auto(GStrv) parts = text ? g_regex_split_simple(pattern, text, G_REGEX_CASELESS, 0) : NULL;
+    g_auto(GStrv) parts =
+        text ? g_regex_split_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0) : NULL;
     const guint count = parts ? g_strv_length(parts) : 0;
     return count > 2 ? g_ascii_strtod(parts[count - 2], NULL) : NAN;
 }

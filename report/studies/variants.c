@@ -283,8 +283,8 @@ static void name_variants(const Sorter *sorter, const GPtrArray *variants)
 GPtrArray *variants_find(const Trials *trials)
 {
     static Key *const keys[] = {repeat_key, job_key, run_key};
-    g_autoptr(GRegex) number = g_regex_new(REPEAT_NUMBER, G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GRegex) fact = g_regex_new(PASSING_FACT, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) number = g_regex_new(REPEAT_NUMBER, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) fact = g_regex_new(PASSING_FACT, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GHashTable) passing = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) families =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, family_free);
